@@ -1,0 +1,1 @@
+"""The web console: pages and WebSocket consumers."""

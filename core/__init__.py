@@ -1,0 +1,1 @@
+"""The audit and event log, jobs, idempotency keys, blobs, transitions and fault points."""

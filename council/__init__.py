@@ -1,0 +1,1 @@
+"""Councils, their objection ledger, the verdict rule and the watchdog."""

@@ -1,0 +1,1 @@
+"""Deliverables, evidence, checks, reviews, decisions and the acceptance policy."""

@@ -1,0 +1,1 @@
+"""Channels, budgets, redaction and model calls, behind one ask()."""

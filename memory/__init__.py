@@ -1,0 +1,1 @@
+"""Memories, summaries, retrieval and context manifests."""

@@ -1,0 +1,1 @@
+"""System actions, backup, doctor and notifications."""

@@ -1,0 +1,1 @@
+"""The planner, the capability catalogue, the task loop and recovery. No models."""

@@ -1,0 +1,1 @@
+"""Drafts, plans, tasks, dependencies, runs, criteria and the plan contract."""

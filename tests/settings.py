@@ -1,0 +1,1 @@
+from boss_project.settings import *  # noqa: F403
