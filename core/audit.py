@@ -1,0 +1,57 @@
+"""The append-only log. Each row's hash covers the row and the hash before it."""
+
+import hashlib
+import json
+from typing import Any
+
+from django.utils import timezone
+
+from core import live
+from core.db import after_commit, batch
+from core.models import Event
+
+BOSS = "boss"
+OWNER = "owner"
+
+
+def record(
+    kind: str, subject: str, *, actor: str = BOSS, topic: str = "", plan: str = "", **data: Any
+) -> None:
+    """Add a row to the open write() transaction. `data` is JSON, and never holds a secret."""
+    event = Event(kind=kind, subject=subject, actor=actor, topic=topic, plan=plan, data=data)
+    batch(_append, event)
+
+
+def link_hash(previous_hash: str, event: Event) -> str:
+    fields = [event.id, event.at.isoformat(), event.kind, event.actor, event.subject]
+    row = json.dumps([*fields, event.topic, event.plan, event.data], sort_keys=True)
+    return hashlib.sha256((previous_hash + row).encode()).hexdigest()
+
+
+def first_broken_link() -> int | None:
+    """The id of the first row that was altered, or that follows a removed one."""
+    previous_hash = ""
+    for event in Event.objects.order_by("id").iterator():
+        if event.hash != link_hash(previous_hash, event):
+            return event.id
+        previous_hash = event.hash
+    return None
+
+
+def last_event_id() -> int:
+    return _head()[0]
+
+
+def _head() -> tuple[int, str]:
+    return Event.objects.order_by("-id").values_list("id", "hash").first() or (0, "")
+
+
+def _append(events: list[Event]) -> None:
+    last_id, previous_hash = _head()
+    now = timezone.now()
+    for number, event in enumerate(events, last_id + 1):
+        event.id, event.at = number, now
+        event.hash = previous_hash = link_hash(previous_hash, event)
+    Event.objects.bulk_create(events)
+    topics = sorted({event.topic for event in events})
+    after_commit(lambda: live.publish({"type": "events", "last": events[-1].id, "topics": topics}))

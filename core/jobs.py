@@ -1,0 +1,122 @@
+"""Durable steps: scheduled in the transaction that makes them due, run under a lease.
+
+A step may run again after a crash, from its start. It must therefore read the state first, give
+each model call a key, and store its result in the transaction that ends its lease.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, Literal
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from core import dispatch, holders
+from core.db import after_commit, batch
+from core.ids import new_id
+from core.models import Job
+from core.phrases import Phrase
+
+Queue = Literal["default", "models", "browser", "verify"]
+QUEUES: tuple[Queue, ...] = ("default", "models", "browser", "verify")
+_UNHELD: dict[str, Any] = {"holder": "", "lease": "", "lease_until": None, "offered_at": None}
+
+
+class LeaseLost(Exception):
+    """The step was revoked or taken over. Its transaction rolls back, and the runner stops."""
+
+
+@dataclass
+class Lease:
+    job_id: str
+    token: str
+    ended: bool = False
+
+    @property
+    def subject(self) -> str:
+        return self.job_id.partition(":")[2]
+
+    def check(self) -> None:
+        """Inside write(): go on only if this runner still holds the step."""
+        if not self._row().exists():
+            raise LeaseLost
+
+    def finish(self) -> None:
+        """Inside write(): the step is done. Call it before scheduling the same job again."""
+        self._end(self._row().delete()[0])
+
+    def again(self, queue: str, *, delay: float = 0, failures: int = 0) -> None:
+        """Inside write(): end this run, and have the job run once more."""
+        due_at = timezone.now() + timedelta(seconds=delay)
+        self._end(self._row().update(queue=queue, due_at=due_at, failures=failures, **_UNHELD))
+        after_commit(partial(dispatch.offer, self.job_id, queue, delay))
+
+    def _end(self, rows: int) -> None:
+        if not rows:
+            raise LeaseLost
+        after_commit(partial(setattr, self, "ended", True))
+
+    def _row(self) -> QuerySet[Job]:
+        return Job.objects.filter(id=self.job_id, lease=self.token)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a kind of job does. The hooks run inside write(), and take the job's subject.
+
+    `run` raises core.problems.Unavailable (or Wait) to be run again later. Any other exception
+    is retried a few times, and then `give_up` must leave the subject with a way forward.
+    """
+
+    run: Callable[[Lease], None]
+    give_up: Callable[[str, Phrase], None] | None = None
+    on_wait: Callable[[str, Phrase], None] | None = None
+
+
+def schedule(kind: str, subject: str, queue: str, *, delay: float = 0) -> None:
+    """Inside write(): make a step due. Whoever is running that step now loses its lease."""
+    job = Job(f"{kind}:{subject}", queue, timezone.now() + timedelta(seconds=delay))
+    batch(_store, job)
+    after_commit(partial(dispatch.offer, job.id, queue, delay))
+
+
+def ensure(kind: str, subject: str, queue: str, *, delay: float = 0) -> None:
+    """Inside write(): like schedule(), but a step that is already due or running is left alone."""
+    if not Job.objects.filter(id=f"{kind}:{subject}").exists():
+        schedule(kind, subject, queue, delay=delay)
+
+
+def revoke(kind: str, subject: str) -> None:
+    """Inside write(): drop a step. A runner that is in it will move no state."""
+    batch(_store, f"{kind}:{subject}")
+
+
+def claim(job_id: str) -> Lease | None:
+    """Inside write(): admit one runner to a job that is due."""
+    lease = Lease(job_id, new_id())
+    taken = (
+        claimable()
+        .filter(id=job_id)
+        .update(holder=holders.this_holder(), lease=lease.token, lease_until=holders.lease_end())
+    )
+    return lease if taken else None
+
+
+def claimable() -> QuerySet[Job]:
+    now = timezone.now()
+    return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lte=now), due_at__lte=now)
+
+
+def _store(changes: list[Job | str]) -> None:
+    """One statement however many jobs a transaction schedules. An id alone is a revocation."""
+    latest = {change if isinstance(change, str) else change.id: change for change in changes}
+    if revoked := [change for change in latest.values() if isinstance(change, str)]:
+        Job.objects.filter(id__in=revoked).delete()
+    Job.objects.bulk_create(
+        [change for change in latest.values() if isinstance(change, Job)],
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["queue", "due_at", "failures", *_UNHELD],
+    )

@@ -1,0 +1,60 @@
+"""A state change is a conditional UPDATE, a row count and an audit row."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from core import audit
+from core.models import Stateful
+from core.phrases import Phrase, phrase
+from core.problems import Conflict
+
+
+def move(
+    record: Stateful,
+    status: str,
+    *,
+    actor: str = audit.BOSS,
+    reason: Phrase | None = None,
+    **changes: Any,
+) -> None:
+    """Inside write(): change the status and other fields, and log `<model>.<status>`."""
+    current: str = record.status  # type: ignore[attr-defined]
+    if status not in record.MOVES.get(current, ()):
+        raise Conflict(
+            "wrong_state",
+            phrase(
+                "This is %(current)s, so it cannot become %(wanted)s. Reload to see where it is.",
+                current=str(current),
+                wanted=str(status),
+            ),
+        )
+    update(record, status=status, reason=reason or {}, **changes)
+    audit.record(
+        f"{record._meta.model_name}.{status}",
+        record.pk,
+        actor=actor,
+        was=current,
+        **record.audit_scope(),
+        **({"reason": reason} if reason else {}),
+    )
+
+
+def update(record: Stateful, **changes: Any) -> None:
+    """Change fields, provided that nobody else has since the record was read."""
+    changes |= {"version": record.version + 1, "updated_at": timezone.now()}
+    unchanged = type(record)._default_manager.filter(pk=record.pk, version=record.version)
+    if not unchanged.update(**changes):
+        raise _stale()
+    for name, value in changes.items():
+        setattr(record, name, value)
+
+
+def require_version(record: Stateful, seen: int | None) -> None:
+    """Refuse an action that was chosen while looking at an older state."""
+    if seen is not None and seen != record.version:
+        raise _stale()
+
+
+def _stale() -> Conflict:
+    return Conflict("stale", phrase("This changed in the meantime. Reload, and try again."))
