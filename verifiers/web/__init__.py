@@ -1,0 +1,1 @@
+"""Reading sources and checking sites. Every request passes the URL guard."""
