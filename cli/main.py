@@ -1,6 +1,7 @@
 """The `boss` command. A subcommand's module is imported only when it runs, so help is instant."""
 
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -26,8 +27,29 @@ COMMANDS = {
     "watchdog": "Scaled out: run the council watchdog.",
 }
 
+# Every other command finds Django set up and the database migrated: see cli.bootstrap.
+WITHOUT_DJANGO = {"verify"}
+# These must start on a database that is damaged, old or too new.
+WITHOUT_MIGRATION = {"doctor", "restore"}
+HELP = ["-h", "--help"]
+
 
 class LazyCommands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["boss.words"] = list(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        words = ctx.meta["boss.words"]
+        name = next((word for word in words if word != "--"), "")
+        if name not in COMMANDS or name in WITHOUT_DJANGO:
+            return super().invoke(ctx)
+        from cli.bootstrap import bootstrapped  # Django is too heavy for `boss --help`.
+
+        migrate = name not in WITHOUT_MIGRATION and set(HELP).isdisjoint(words)
+        with bootstrapped(migrate=migrate, as_json="--json" in words):
+            return super().invoke(ctx)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -42,7 +64,7 @@ class LazyCommands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
 
-@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=LazyCommands, context_settings={"help_option_names": HELP})
 @click.version_option(package_name="ai-boss")
 def boss() -> None:
     """AI BOSS: state a goal, confirm the plan, get a checked and reviewed result.

@@ -1,6 +1,7 @@
 """Files addressed by their SHA-256, in whichever store is configured."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -43,7 +44,7 @@ def put(chunks: bytes | Iterable[bytes], area: Area = "temporary") -> Blob:
         spool_folder.mkdir(parents=True, exist_ok=True)
         descriptor, name = tempfile.mkstemp(dir=spool_folder)
     try:
-        with disk_errors(), open(descriptor, "wb") as spool:
+        with disk_errors(), os.fdopen(descriptor, "wb") as spool:
             for chunk in [chunks] if isinstance(chunks, bytes) else chunks:
                 size += len(chunk)
                 require_size(size)

@@ -1,0 +1,1 @@
+"""Runs jobs: the runner, its Celery tasks, beat, the sweep and recovery."""

@@ -1,0 +1,25 @@
+"""What each kind of job does, and what runs on a timer. Dotted paths are imported on first use."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from core.jobs import Queue
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A function without arguments. It never overlaps itself, and restarts keep its rhythm."""
+
+    path: str
+    every: timedelta
+    queue: Queue = "default"
+
+
+# The kind given to core.jobs.schedule(), and the core.jobs.Step that runs it.
+STEPS: dict[str, str] = {
+    "chore": "orchestrator.engine.chores.STEP",
+}
+
+CHORES: dict[str, Chore] = {
+    "expired-records": Chore("core.expiry.forget_expired", timedelta(days=1)),
+}
