@@ -23,7 +23,7 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     elif encoding is None:
         import chardet  # Loading its models takes longer than the whole of a usual check.
 
-        encoding = chardet.detect(data, prefer_superset=True)["encoding"]
+        encoding = chardet.detect(data, prefer_superset=True, max_bytes=len(data))["encoding"]
         guessed = not data.startswith(_MARKED)
     if encoding is None:
         raise Refused(finding("This is binary data, not text.", code="wrong-type"))

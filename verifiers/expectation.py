@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from verifiers.jsonschemas import compile_schema
+from verifiers.web.expectation import SiteExpectation
 
 
 def _as_list(value: object) -> object:
@@ -107,6 +108,8 @@ class Expectation(BaseModel):
     ) = _key("APK: signature schemes that must be present. They are not verified.")
     min_tests: Count | None = _key("JUnit log: fewest tests that ran.")
     max_skipped: Count | None = _key("JUnit log: most skipped tests.")
+
+    site: SiteExpectation | None = _key("Site or API: what the live address must show and do.")
 
     mime: str | None = _key("Any file: its real MIME type.")
     sha256: str | None = _key("Any file: its SHA-256.", pattern="^[0-9a-fA-F]{64}$")

@@ -3,15 +3,11 @@
 import re
 from pathlib import Path
 
-from verifiers.registry import MIME_BY_EXTENSION
+from verifiers.registry import APK, DOCX, MIME_BY_EXTENSION, XLSX, ZIP
 from verifiers.report import Finding, finding
 
 UNKNOWN = "application/octet-stream"
-ZIP = "application/zip"
 OLE = "application/x-ole-storage"
-APK = "application/vnd.android.package-archive"
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 # Each signature is strict enough that no sentence or table header begins with it.
 _SIGNATURES = {
@@ -43,6 +39,7 @@ _SIGNATURES = {
 _SIGNATURE = re.compile(b"|".join(b"(%b)" % each for each in _SIGNATURES.values()), re.DOTALL)
 _SIGNED = tuple(_SIGNATURES)
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+_MAY_HOLD_HTML = ("text/html", "text/plain", "application/xml")
 _CONTROL = re.compile(rb"[\x00-\x07\x0e-\x19\x1c-\x1f]")
 
 # Types that no verifier reads, but that a name can still claim falsely.
@@ -81,10 +78,12 @@ def claimed_type(name: str) -> str | None:
 def identify(name: str, head: bytes) -> tuple[str, Finding | None]:
     """The type to read the file as, and a finding when its name is untrue."""
     claimed, real = claimed_type(name), sniff(head)
-    plain = "text/plain" if head and not _CONTROL.search(head) else UNKNOWN
+    is_text = head.startswith((b"\xff\xfe", b"\xfe\xff")) or not _CONTROL.search(head)
+    plain = "text/plain" if head and is_text else UNKNOWN
     if claimed is None:
         return real or plain, None
-    if real is None and _WEB_PAGE.match(head) and claimed not in ("text/html", "text/plain"):
+    # A failed download leaves the server's error page under the wanted file's name.
+    if real is None and _WEB_PAGE.match(head) and claimed not in _MAY_HOLD_HTML:
         real = "text/html"
     if real == _container(claimed):
         return claimed, None
@@ -114,4 +113,4 @@ def _container(mime: str) -> str | None:
         return mime
     if mime == "application/vnd.ms-excel":
         return OLE
-    return ZIP if mime.startswith("application/vnd.") or mime.endswith("archive") else None
+    return ZIP if mime.startswith("application/vnd.") else None

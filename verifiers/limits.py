@@ -44,7 +44,7 @@ CELLS = Limit("cells in a sheet", 50_000_000)
 DIFF_BYTES = Limit("diff size in bytes", 16 << 20)
 
 # A small file may be as repetitive as it likes: the ratio counts only above this expanded size.
-RATIO_FREE_BYTES = 64 << 20
+RATIO_FREE_BYTES = 32 << 20
 PARSER_SECONDS = 120
 PATTERN_SECONDS = 5
 # Findings of one kind that are listed one by one. The rest are counted.

@@ -6,6 +6,11 @@ from importlib.util import find_spec
 from verifiers import limits
 from verifiers.limits import Limit
 
+ZIP = "application/zip"
+APK = "application/vnd.android.package-archive"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 
 @dataclass(frozen=True)
 class Verifier:
@@ -29,6 +34,12 @@ class Verifier:
 
 
 _TEXT_TYPES = ("knowledge.answer", "document", "file", "model.output", "data.output")
+_ARCHIVE_LIMITS = (
+    limits.ARCHIVE_DEPTH,
+    limits.ARCHIVE_ENTRIES,
+    limits.EXPANDED_BYTES,
+    limits.EXPANSION_RATIO,
+)
 
 STORED = Verifier("stored-file", "1", "verifiers.formats.stored", {}, ("file", "media", "other"))
 
@@ -56,6 +67,77 @@ VERIFIERS = (
         _TEXT_TYPES,
         (limits.TEXT_BYTES, limits.JSON_DEPTH),
         ("jsonschema_rs",),
+    ),
+    Verifier(
+        "html",
+        "1",
+        "verifiers.formats.html_file",
+        dict.fromkeys(("html", "htm"), "text/html"),
+        _TEXT_TYPES,
+        (limits.TEXT_BYTES,),
+        memory_mb=2048,
+    ),
+    Verifier(
+        "xml",
+        "1",
+        "verifiers.formats.xml_file",
+        {"xml": "application/xml", "svg": "image/svg+xml"},
+        ("file", "data.output", "code.change"),
+        (limits.TEXT_BYTES,),
+        ("defusedxml",),
+        memory_mb=2048,
+    ),
+    Verifier(
+        "pdf",
+        "1",
+        "verifiers.formats.pdf",
+        {"pdf": "application/pdf"},
+        ("document", "file"),
+        (limits.PAGES, limits.CHARACTERS),
+        ("pypdf",),
+        memory_mb=1024,
+    ),
+    Verifier(
+        "docx",
+        "1",
+        "verifiers.formats.docx",
+        {"docx": DOCX, "docm": "application/vnd.ms-word.document.macroenabled.12"},
+        ("document", "file"),
+        (*_ARCHIVE_LIMITS, limits.CHARACTERS),
+        ("defusedxml",),
+        memory_mb=1024,
+    ),
+    Verifier(
+        "image",
+        "1",
+        "verifiers.formats.image",
+        {
+            **{kind: f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "bmp", "avif")},
+            **dict.fromkeys(("jpg", "jfif"), "image/jpeg"),
+            **dict.fromkeys(("tif", "tiff"), "image/tiff"),
+        },
+        ("media", "file"),
+        (limits.PIXELS, limits.FRAME_PIXELS),
+        ("PIL",),
+        memory_mb=2048,
+    ),
+    Verifier(
+        "zip",
+        "1",
+        "verifiers.formats.archive",
+        dict.fromkeys(("zip", "jar", "whl"), ZIP),
+        ("software.package", "file"),
+        _ARCHIVE_LIMITS,
+        memory_mb=512,
+    ),
+    Verifier(
+        "apk",
+        "1",
+        "verifiers.formats.apk",
+        {"apk": APK},
+        ("software.package", "file"),
+        _ARCHIVE_LIMITS,
+        memory_mb=512,
     ),
     STORED,
 )

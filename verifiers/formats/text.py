@@ -1,8 +1,10 @@
 """Plain text and Markdown."""
 
 from functools import cache
+from pathlib import Path
 
 from verifiers import limits, outline
+from verifiers.filetypes import claimed_type
 from verifiers.reading import Reading, Submitted
 from verifiers.report import Refused, finding
 from verifiers.words import count_words
@@ -24,4 +26,13 @@ def read(file: Submitted) -> Reading:
         checks={"headings": lambda wanted: outline.missing_headings(parsed().headings, wanted)},
     )
     reading.note_encoding(decoded.encoding, decoded.guessed)
+    if Path(file.name).suffix and claimed_type(file.name) is None:
+        reading.findings.append(
+            finding(
+                "No verifier knows %(extension)s files, so this one is checked only as text.",
+                code="only-as-text",
+                severity="warning",
+                extension=Path(file.name).suffix,
+            )
+        )
     return reading
