@@ -14,7 +14,8 @@ from django.conf import settings
 from core.phrases import phrase
 from core.problems import Problem, Refused
 from core.stores import Area, Store
-from core.stores.folder import FolderStore, disk_errors
+from core.stores.folder import disk_errors
+from core.stores.selection import open_store
 
 MAX_BYTES = 2 * 1024**3
 _CHUNK = 1024**2
@@ -104,4 +105,4 @@ def read(sha256: str) -> bytes:
 
 @cache
 def _open_store(url: str, home: Path) -> Store:
-    return FolderStore(home / "blobs")
+    return open_store(url, home / "blobs")
