@@ -1,0 +1,187 @@
+"""What the API protocols share: the exchange, its stream, and what each error means."""
+
+import base64
+import json
+import time
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, ClassVar
+
+import httpx2
+
+from core.phrases import phrase
+from gateway.models import MICRO, Channel, FailureKind
+from gateway.protocols.base import Failure, Incoming, ListedModel, Outgoing, Protocol, Stop
+from gateway.protocols.lines import CONNECT_SECONDS, Line, borrow_line
+from gateway.protocols.statuses import failure_for_status, unknown_outcome
+from gateway.requests import Image
+
+Json = dict[str, Any]
+# Far above any real answer, framing included; a server that never stops is cut here.
+MAX_RESPONSE_BYTES = 256 * 1024**2
+_LIST_SECONDS = 15
+# What reading JSON of an unexpected shape raises.
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class HttpProtocol(Protocol):
+    """The SDK signs and sends. Its typed chunks cost more than the rest of a call, so the raw
+    response is read here."""
+
+    sdk_error: ClassVar[type[Exception]]
+
+    @abstractmethod
+    def make_client(self, channel: Channel, http: httpx2.Client) -> Any: ...
+
+    @abstractmethod
+    def path(self, channel: Channel) -> str: ...
+
+    @abstractmethod
+    def body(self, call: Outgoing) -> Json: ...
+
+    @abstractmethod
+    def read_event(self, event: Json, incoming: Incoming) -> bool:
+        """Take in one event of a stream. True if it says that the answer has ended."""
+
+    @abstractmethod
+    def read_whole(self, document: Json, incoming: Incoming) -> None:
+        """Take in an answer that came as plain JSON."""
+
+    def send(self, call: Outgoing, incoming: Incoming) -> None:
+        channel, body = call.channel, self.body(call)
+        headers = {"X-Request-Id": call.call_id}
+        if channel.config.get("preset") == "omniroute":
+            headers["X-OmniRoute-No-Memory"] = "true"
+        timeout = httpx2.Timeout(channel.timeout_seconds, connect=CONNECT_SECONDS)
+        with self._line(channel, call.stop) as line:
+            response = line.client.post(
+                self.path(channel),
+                cast_to=httpx2.Response,
+                body=body,
+                options={"headers": headers, "timeout": timeout},
+                stream=True,
+            )
+            with closing(response):
+                self._read(response, incoming)
+
+    def list_models(self, channel: Channel) -> list[ListedModel]:
+        with self._line(channel, Stop()) as line:
+            options = {"timeout": _LIST_SECONDS}
+            listing = line.client.get("/models", cast_to=httpx2.Response, options=options).json()
+            return [_listed(entry) for entry in listing["data"] or []]
+
+    def _read(self, response: httpx2.Response, incoming: Incoming) -> None:
+        ended = False
+        for document, streamed in _documents(response):
+            if error := document.get("error"):
+                raise unknown_outcome(json.dumps(error, ensure_ascii=False))
+            if streamed:
+                ended |= self.read_event(document, incoming)
+            else:
+                self.read_whole(document, incoming)
+                ended = True
+        if not ended:
+            raise unknown_outcome(phrase("the stream ended before the answer did"))
+
+    @contextmanager
+    def _line(self, channel: Channel, stop: Stop) -> Iterator[Line]:
+        with borrow_line(channel, self.make_client, stop) as line:
+            try:
+                yield line
+            except (self.sdk_error, httpx2.HTTPError) as error:
+                raise _failure(error, line, channel) from None
+            except _MISSHAPEN as error:
+                reason = phrase(
+                    "The server's answer is not in the %(protocol)s format. Check the channel's "
+                    "protocol and URL, which often ends in /v1.",
+                    protocol=channel.protocol,
+                )
+                raise Failure(FailureKind.OUTCOME_UNKNOWN, reason) from error
+
+
+def encoded(image: Image) -> str:
+    return base64.b64encode(image.data).decode()
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.mime};base64,{encoded(image)}"
+
+
+def _documents(response: httpx2.Response) -> Iterator[tuple[Json, bool]]:
+    """Each server-sent event, or the one document of a server that does not stream."""
+    if "event-stream" not in response.headers.get("content-type", ""):
+        yield json.loads(b"".join(_bounded(response))), False
+        return
+    data: list[bytes] = []
+    for line in _lines(response):
+        if line.startswith(b"data:"):
+            data.append(line[5:])
+        elif not line.strip() and data:
+            event, data = b"\n".join(data).strip(), []
+            if event and event != b"[DONE]":
+                yield json.loads(event), True
+
+
+def _lines(response: httpx2.Response) -> Iterator[bytes]:
+    # Split as bytes: str.splitlines() would also break at a U+2028 inside a JSON string.
+    unfinished: list[bytes] = []
+    for chunk in _bounded(response):
+        *finished, rest = chunk.split(b"\n")
+        for line in finished:
+            yield b"".join([*unfinished, line])
+            unfinished.clear()
+        unfinished.append(rest)
+    yield from (b"".join(unfinished), b"")
+
+
+def _bounded(response: httpx2.Response) -> Iterator[bytes]:
+    size = 0
+    for chunk in response.iter_bytes():
+        size += len(chunk)
+        if size > MAX_RESPONSE_BYTES:
+            raise unknown_outcome(phrase("the server sent more than 256 MiB"))
+        yield chunk
+
+
+def _failure(error: Exception, line: Line, channel: Channel) -> Failure:
+    if isinstance(response := getattr(error, "response", None), httpx2.Response):
+        said = ""
+        with suppress(httpx2.HTTPError, httpx2.StreamError):
+            said = response.text
+        return failure_for_status(response.status_code, said, _retry_after(response.headers))
+    cause = error.__cause__ or error
+    detail = str(cause) or type(cause).__name__
+    if line.request_left:
+        return unknown_outcome(detail)
+    reason = phrase(
+        "%(name)s could not be reached (%(detail)s), so nothing was sent. Check its URL and that "
+        "the server is running, then retry.",
+        name=channel.name,
+        detail=detail,
+    )
+    return Failure(FailureKind.NOT_SENT, reason, transient=True)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return None
+
+
+def _listed(entry: Json) -> ListedModel:
+    """Beyond `id`, these are the fields of OpenRouter, vLLM and Anthropic."""
+    window = (
+        entry.get("context_length") or entry.get("max_model_len") or entry.get("max_input_tokens")
+    )
+    cap = (entry.get("top_provider") or {}).get("max_completion_tokens") or entry.get("max_tokens")
+    pricing = entry.get("pricing") or {}
+    # OpenRouter gives dollars a token, and -1 for a router whose price varies.
+    prices = [float(pricing.get(side, -1)) * MICRO for side in ("prompt", "completion")]
+    known = [round(price, 6) if price >= 0 else None for price in prices]
+    return ListedModel(str(entry["id"]), window and int(window), cap and int(cap), *known)

@@ -1,0 +1,140 @@
+"""Finding credentials, internal addresses and host paths in text, and leaving the rest alone.
+
+Every pattern is linear in the text, and runs only when one of its cheap cues is present.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["SECRET", "ADDRESS", "PATH"]
+
+
+@dataclass(frozen=True)
+class _Rule:
+    kind: Kind
+    # Lower-case text that every match contains one of.
+    cues: tuple[str, ...]
+    # Group 1 is the part to hide.
+    pattern: re.Pattern[str]
+    accepts: Callable[[str], object] = bool
+
+
+def _rule(kind: Kind, cues: str, pattern: str, accepts: Callable[[str], object] = bool) -> _Rule:
+    # ASCII, so that a word ends where Chinese begins.
+    return _Rule(kind, tuple(cues.split()), re.compile(pattern, re.ASCII), accepts)
+
+
+_STAND_IN = re.compile(
+    r"[$<{\[(%]|\W*$|x{3,}|(your|my)[-_ ]?(\w*[-_ ])?(pass|key|token|secret|api)|"
+    r"(none|null|true|false|pass|password|secret|token|string|required|optional|example)$",
+    re.I,
+)
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(\.[A-Za-z_]\w*)+$|[A-Za-z_/-]+[.:!?]?$")
+
+
+def _is_value(text: str) -> bool:
+    return not _STAND_IN.match(text)
+
+
+def _is_literal(text: str) -> bool:
+    """Unquoted, `password = read_password()` is code and `token: 4096` a count."""
+    return _is_value(text) and not _CODE.match(text)
+
+
+def _is_random(text: str) -> bool:
+    return _is_value(text) and bool(re.search(r"\d|[a-z][A-Z]\w*[a-z][A-Z]", text))
+
+
+_NAMES = (
+    r"(?i:(?:password|passwd|passphrase|[_-]pwd|[_-]pass|secret|token|credentials?"
+    r"|(?:api|access|secret|private|auth|account|license)[_ -]?key)|密码|口令|密钥|令牌)"
+)
+_NAME_CUES = "pass pwd secret token credential key 密码 口令 密钥 令牌"
+_ASSIGNED = _NAMES + r"""\\?["'*]{0,2}[ \t]{0,8}(?:=>|:=|[:=：]|is\b:?|[是为][:：]?)[ \t]{0,8}"""
+_BARE = r"[!#-&(*+\--:<-\[\]-_a-~]"  # Printable, except quotes, backslash, comma, ; and ).
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_PRIVATE_NET = (
+    rf"(?:10\.{_OCTET}|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01])"
+    r"|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))"
+)
+_ROOTS = r"home|Users|root|mnt|media|srv|opt|data|share|Volumes|volume\d+|var/(?:lib|www|services)"
+# Chinese prose puts no space after a path, so a Chinese name counts only where it clearly ends.
+_NAME = r"(?:[\w.@+~\u4e00-\u9fff-]{1,80}(?=[/\\])|[\w@+~\u4e00-\u9fff-]{1,80}\.\w+|[\w.@+~-]*\w)"
+
+_RULES = [
+    _rule(
+        "SECRET",
+        "private",
+        r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z ]{0,40}-----|(?:\s++[\w+/=]{16,}+)*+))",
+    ),
+    _rule(
+        "SECRET",
+        "sk- sk_ rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox hf_ npm_ pypi- xai- boss_",
+        r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_"
+        r"|npm_|pypi-|gsk_|xai-|boss_)[\w-]{16,})",
+        _is_random,
+    ),
+    _rule("SECRET", "akia asia aiza", r"\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})"),
+    _rule("SECRET", "eyj", r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
+    _rule("SECRET", "bearer", r"\b(?i:bearer) +([\w.~+/=-]{11,}[\w=])", _is_random),
+    _rule("SECRET", "authorization", r"(?i:authorization\W{1,4}(?:basic|token) +)([\w+/=-]{8,})"),
+    _rule("SECRET", "hooks.slack.com", r"hooks\.slack\.com/services/([\w/]{20,})"),
+    # A connection string goes whole. In a web address, only the credentials do.
+    _rule(
+        "SECRET",
+        "://",
+        r"(?<![\w+])((?!https?:)[a-z][\w+]{1,30}://[^\s:/@]{0,200}:(?![$<{])[^\s/]{1,200}@"
+        r"[\w.:,/?=&%+\[\]-]*[\w/])",
+    ),
+    _rule("SECRET", "://", r"https?://([^\s:/@]{1,200}:(?![$<{])[^\s/]{1,200})@"),
+    _rule(
+        "SECRET", _NAME_CUES, rf"""{_ASSIGNED}\\?["'`“]([^\s"'`”\\]{{4,400}})[\\"'`”]""", _is_value
+    ),
+    _rule("SECRET", _NAME_CUES, rf"{_ASSIGNED}({_BARE}{{6,400}})(?<![.:])", _is_literal),
+    # In an environment file or a query, even a plain word is the value.
+    _rule(
+        "SECRET",
+        "password= passwd= pwd= secret= token= _key=",
+        rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|(?i:[;?&-](?:password|pwd)))=({_BARE}{{4,400}})",
+        _is_value,
+    ),
+    _rule(
+        "ADDRESS",
+        "://",
+        r"(?<![\w+])((?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?)://"
+        r"[\w.:,/@-]*\w)",
+    ),
+    _rule(
+        "ADDRESS",
+        "10. 192.168. 169.254. 172. 100.",
+        rf"(?<![\w.])({_PRIVATE_NET}\.{_OCTET}\.{_OCTET})(?!\w|\.\d)",
+    ),
+    _rule(
+        "ADDRESS", "fc fd fe80", r"(?<![\w:])((?i:f[cd][\da-f]{2}|fe80)(?::[\da-fA-F]{0,4}){2,7})"
+    ),
+    _rule(
+        "ADDRESS",
+        ".local .lan .internal .corp .intranet .home.arpa .ts.net",
+        r"(?<![\w.-])((?!(?:self|this|threading|settings|env)\.)(?:[a-zA-Z\d-]{1,63}\.){1,8}"
+        r"(?:local|lan|internal|corp|intranet|home\.arpa|ts\.net))(?![\w(-]|\.\w)",
+    ),
+    _rule(
+        "PATH",
+        "/home/ /users/ /root/ /mnt/ /media/ /srv/ /opt/ /data/ /share/ /volume /var/",
+        rf"(?:(?<![\w./~)}}\]-])|(?<=file://)|(?<=\\n))(/(?:{_ROOTS})(?:/{_NAME})+)",
+    ),
+    _rule("PATH", ":\\", rf"(?<!\w)([A-Z]:(?:\\{{1,2}}(?![nt]\b){_NAME})+)"),
+]
+
+
+def find_sensitive(text: str) -> Iterator[tuple[int, int, Kind]]:
+    """The start, end and kind of each find. They may overlap."""
+    lowered = text.lower()
+    for rule in _RULES:
+        if any(cue in lowered for cue in rule.cues):
+            for match in rule.pattern.finditer(text):
+                if rule.accepts(match[1]):
+                    yield match.start(1), match.end(1), rule.kind
