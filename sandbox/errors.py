@@ -2,22 +2,15 @@
 
 
 class FetchError(Exception):
-    """`kind` is a stable word for records; `inconclusive` means nothing was learned of the site."""
-
-    kind = "unreachable"
-    inconclusive = False
+    pass
 
 
 class GuardRefused(FetchError):
     """The guard does not allow this URL or address. Nothing was sent to it."""
 
-    kind = "refused_by_guard"
-
 
 class OverLimit(FetchError):
     """The answer passed a stated limit on size or redirects."""
-
-    kind = "over_limit"
 
 
 class Unreachable(FetchError):

@@ -1,5 +1,6 @@
 """One HTTP GET through the guard, within limits on size, redirects and total time."""
 
+import hashlib
 import os
 import socket
 import ssl
@@ -46,6 +47,10 @@ class Fetched:
     @property
     def mime(self) -> str:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.body).hexdigest()
 
 
 def check_url(url: str) -> httpx2.URL:
@@ -117,6 +122,9 @@ def _read(response: httpx2.Response, max_bytes: int) -> bytes:
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > max_bytes:
         raise too_large
+    # Inner layers could expand for hours to nothing, where neither limit would see them.
+    if len(layers := response.headers.get_list("content-encoding", split_commas=True)) > 1:
+        raise OverLimit(f"The answer has {len(layers)} layers of compression; the limit is 1.")
     body = bytearray()
     for chunk in response.iter_bytes():  # decompressed a megabyte at a time
         body += chunk

@@ -89,7 +89,7 @@ class Guard:
         def ask() -> None:
             try:
                 answer.set_result(self.resolver(host))
-            except (OSError, UnicodeError):
+            except (OSError, ValueError):
                 answer.set_result([])
 
         threading.Thread(target=ask, name="dns", daemon=True).start()

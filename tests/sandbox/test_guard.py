@@ -1,6 +1,7 @@
 """Each URL leads to a server that the test started, so a faulty guard reaches nothing else."""
 
 import gzip
+import socket
 import threading
 import time
 import tracemalloc
@@ -147,6 +148,14 @@ def test_redirects_carry_their_own_cookies_and_none_is_kept(site):
     assert site.requests[-1][1]["Cookie"] is None
 
 
+def test_a_chinese_name_and_path_are_encoded_and_a_dead_address_is_passed_over(site):
+    site.serve("/%E6%8A%A5%E5%91%8A", gzip.compress(b"found"), Content_Encoding="gzip")
+    guard = fake_guard("例子.test", {"xn--fsqu00a.test": ["127.0.0.2", "127.0.0.1"]})
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.2", site.port))
+        assert fetch(site.url("/报告", name="例子.test"), guard).body == b"found"
+
+
 def test_a_redirect_loop_is_stopped(site):
     with pytest.raises(OverLimit, match="10 times"):
         fetch(site.serve("/loop", status=302, Location="/loop"), site.guard())
@@ -171,9 +180,10 @@ def test_an_endless_or_oversized_body_is_refused(site):
 
 
 def test_a_compression_bomb_is_refused_before_it_is_expanded(site):
-    bomb = gzip.compress(gzip.compress(bytes(64 * 2**20), 1))
-    url = site.serve("/bomb", bomb, Content_Encoding="gzip, gzip")
-    fetch(site.url(), site.guard())
+    bomb = gzip.compress(bytes(64 * 2**20))
+    with pytest.raises(OverLimit, match="2 layers"):
+        fetch(site.serve("/two", gzip.compress(bomb), Content_Encoding="gzip, gzip"), site.guard())
+    url = site.serve("/bomb", bomb, Content_Encoding="gzip")
     tracemalloc.start()
     try:
         with pytest.raises(OverLimit):

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 MAX_STEPS = 50
 
-Phrase = Annotated[str, Field(min_length=1)]
+Phrase = Annotated[str, Field(pattern=r"\S")]
 HttpStatus = Annotated[int, Field(ge=100, le=599)]
 JsonPointer = Annotated[str, Field(pattern=r"^(/.*)?$")]
 
@@ -29,9 +29,6 @@ class Step(BaseModel):
             raise ValueError(f"a {self.action} step {need} value")
         return self
 
-    def __str__(self) -> str:
-        return f"{self.action} {self.selector}"
-
 
 class SiteExpectation(BaseModel):
     """Steps run first. The title, text, selectors and address are judged on the page they leave."""
@@ -51,7 +48,3 @@ class SiteExpectation(BaseModel):
     text: list[Phrase] = Field([], description="Phrases visible on the page")
     selectors: list[Phrase] = Field([], description="Each must match a visible element")
     absent_selectors: list[Phrase] = Field([], description="None may match a visible element")
-
-    @property
-    def needs_browser(self) -> bool:
-        return bool(self.steps or self.title or self.selectors or self.absent_selectors)
