@@ -32,6 +32,8 @@ def write() -> Iterator[None]:
         yield
         return
     opened = _Open()
+    # Before the turn: its holder must never wait for a pool that those behind it have emptied.
+    connection.ensure_connection()
     # Inside someone else's transaction SQLite's lock is already held: waiting would deadlock.
     with nullcontext() if connection.in_atomic_block else _turn, transaction.atomic():
         if connection.vendor == "postgresql":
@@ -46,6 +48,26 @@ def write() -> Iterator[None]:
             _local.open = None
     for callback in opened.after_commit:
         transaction.on_commit(callback, robust=True)
+
+
+@contextmanager
+def unsynced() -> Iterator[None]:
+    """Around write(): skip SQLite's fsync, for a change that a power cut may harmlessly undo.
+
+    Only a lease is such a change: its holder dies in the same cut. The next ordinary commit
+    flushes it anyway.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    connection.ensure_connection()
+    database = connection.connection
+    database.execute("PRAGMA synchronous=NORMAL")
+    try:
+        yield
+    finally:
+        if connection.connection is database:
+            database.execute("PRAGMA synchronous=FULL")
 
 
 @contextmanager
@@ -76,6 +98,11 @@ def release_connection() -> None:
     """Call before slow work, or PostgreSQL's pool size caps how much of it runs at once."""
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()
+
+
+def stop_writing() -> None:
+    """For a process about to exit: the open transaction may end, and no other begins."""
+    _turn.acquire(timeout=2)
 
 
 def _current() -> _Open:

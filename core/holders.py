@@ -49,6 +49,11 @@ def is_dead(holder: str) -> bool:
     return True
 
 
+def is_alive(holder: str) -> bool:
+    """Known to be running on this machine. A holder elsewhere is neither alive nor dead."""
+    return (_folder() / f"{holder}.lock").exists() and not is_dead(holder)
+
+
 def bury(holder: str) -> None:
     """Forget a dead holder, once all its leases have been ended."""
     (_folder() / f"{holder}.lock").unlink(missing_ok=True)

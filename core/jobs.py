@@ -21,7 +21,7 @@ from core.phrases import Phrase
 
 Queue = Literal["default", "models", "browser", "verify"]
 QUEUES: tuple[Queue, ...] = ("default", "models", "browser", "verify")
-_UNHELD: dict[str, Any] = {"holder": "", "lease": "", "lease_until": None, "offered_at": None}
+UNHELD: dict[str, Any] = {"holder": "", "lease": "", "lease_until": None, "offered_at": None}
 
 
 class LeaseLost(Exception):
@@ -50,7 +50,7 @@ class Lease:
     def again(self, queue: str, *, delay: float = 0, failures: int = 0) -> None:
         """Inside write(): end this run, and have the job run once more."""
         due_at = timezone.now() + timedelta(seconds=delay)
-        self._end(self._row().update(queue=queue, due_at=due_at, failures=failures, **_UNHELD))
+        self._end(self._row().update(queue=queue, due_at=due_at, failures=failures, **UNHELD))
         after_commit(partial(dispatch.offer, self.job_id, queue, delay))
 
     def _end(self, rows: int) -> None:
@@ -118,5 +118,5 @@ def _store(changes: list[Job | str]) -> None:
         [change for change in latest.values() if isinstance(change, Job)],
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=["queue", "due_at", "failures", *_UNHELD],
+        update_fields=["queue", "due_at", "failures", *UNHELD],
     )

@@ -68,6 +68,9 @@ def _only_migrator() -> Iterator[None]:
     if connection.vendor != "postgresql":
         yield
         return
+    # Once without the pool, which would hide why the server refuses behind a long time-out.
+    with connection.wrap_database_errors:
+        connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
         try:

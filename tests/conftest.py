@@ -1,4 +1,13 @@
+import shutil
+
+import dj_database_url
 import pytest
+from django.conf import settings
+from django.db import connection
+
+from tests.support.browser import chromium, open_page
+from tests.support.processes import Boss
+from tests.support.servers import Postgres, Redis
 
 
 def pytest_addoption(parser):
@@ -11,3 +20,73 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.skip(reason="slow: run with --all"))
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Under BOSS_TEST_DATABASE=postgresql, point the ORM at this process's own server."""
+    if connection.vendor == "postgresql":
+        server = dj_database_url.parse(request.getfixturevalue("postgres").url())
+        settings.DATABASES["default"]["PORT"] = connection.settings_dict["PORT"] = server["PORT"]
+
+
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated")
+    Boss(folder / "home", folder)("token", "list")
+    return folder / "home"
+
+
+@pytest.fixture
+def boss(migrated_home, tmp_path):
+    """The `boss` command on an empty, migrated data folder. It works in `tmp_path`."""
+    shutil.copytree(migrated_home, tmp_path / "home")
+    with Boss(tmp_path / "home", tmp_path) as runner:
+        yield runner
+
+
+@pytest.fixture
+def server(boss):
+    """A running `boss up`, with `.url` and `.link`."""
+    return boss.up()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def redis_server():
+    with Redis() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def migrated_database(postgres, tmp_path_factory):
+    folder, url = tmp_path_factory.mktemp("template"), postgres.new_database()
+    Boss(folder / "home", folder, BOSS_DATABASE_URL=url)("token", "list")
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture
+def scaled_boss(postgres, migrated_database, redis_server, tmp_path):
+    """Like `boss`, on an empty PostgreSQL database and Redis."""
+    database = postgres.new_database(template=migrated_database)
+    env = {"BOSS_DATABASE_URL": database, "BOSS_REDIS_URL": redis_server.url}
+    with Boss(tmp_path / "scaled", tmp_path, **env) as runner:
+        yield runner
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    with open_page(browser) as opened:
+        yield opened
+        assert opened.errors == []

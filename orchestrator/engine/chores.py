@@ -23,7 +23,9 @@ def schedule_due_chores() -> None:
         if last is None or abs(now - last) >= chore.every:
             with write():
                 StoredPreference(_STAMP + name, now.isoformat()).save()
-                jobs.ensure("chore", name, chore.queue)
+                # A new data folder has nothing to tidy: the first interval starts now.
+                if last is not None:
+                    jobs.ensure("chore", name, chore.queue)
 
 
 def _run(lease: jobs.Lease) -> None:

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 
 from core import holders
-from core.db import write
+from core.db import unsynced, write
 from core.jobs import Lease
 from core.models import Job
 
@@ -45,7 +45,7 @@ def _beat() -> None:
                 _thread = None
                 return
         try:
-            with write():
+            with unsynced(), write():
                 held = Job.objects.filter(id__in=running.values(), lease__in=running)
                 held.update(lease_until=holders.lease_end())
         except (DatabaseError, InterfaceError) as error:

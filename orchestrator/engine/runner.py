@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.utils.module_loading import import_string
 
 from core import jobs, outages
-from core.db import release_connection, savepoint, write
+from core.db import release_connection, savepoint, unsynced, write
 from core.faults import fault_point
 from core.jobs import Lease, LeaseLost, Step
 from core.models import Job
@@ -24,7 +24,7 @@ STUCK_SECONDS = 300
 
 def run_job(job_id: str, *, raise_bugs: bool = False) -> bool:
     """False if the job is not due, or someone else has it."""
-    with write():
+    with unsynced(), write():
         lease = jobs.claim(job_id)
     release_connection()
     if lease is None:
