@@ -14,7 +14,14 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow suites")
 
 
+def uses_the_orm(item):
+    """The run on PostgreSQL repeats only these."""
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
+
+
 def pytest_collection_modifyitems(config, items):
+    if connection.vendor == "postgresql":
+        items[:] = filter(uses_the_orm, items)
     if config.getoption("--all"):
         return
     for item in items:

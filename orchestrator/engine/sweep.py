@@ -8,6 +8,7 @@ from django.utils import timezone
 from core import dispatch, holders, jobs
 from core.db import unsynced, write
 from core.models import Job
+from gateway.calls import interrupt_abandoned_calls
 
 # A job that is still unclaimed is offered again: soon at first, then rarely, because by then it is
 # probably just waiting its turn in a queue.
@@ -20,7 +21,7 @@ def recover() -> None:
     """End the leases of dead processes. Their jobs then go through the ordinary claim."""
     dead = holders.dead_holders()
     # Calls first: a job that runs again must find its call already marked as interrupted.
-    # INTERRUPT
+    interrupt_abandoned_calls()
     if not dead:
         return
     with write():
