@@ -13,8 +13,8 @@ from sandbox.fetch import Fetched
 from verifiers.decoding import is_utf8
 from verifiers.engine import verify_file
 from verifiers.expectation import Expectation
-from verifiers.filetypes import ZIP, claimed_type, identify
-from verifiers.registry import MIME_BY_EXTENSION
+from verifiers.filetypes import claimed_type, identify
+from verifiers.registry import MIME_BY_EXTENSION, ZIP
 from verifiers.report import Report
 
 HTML = "text/html"

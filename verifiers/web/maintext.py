@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import trafilatura
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, read_bom
 
 from verifiers import limits
 from verifiers.decoding import is_utf8
 from verifiers.quotes import squeeze
-from verifiers.reading import Reading
+from verifiers.reading import Reading, damaged
 from verifiers.report import Refused, finding
 from verifiers.words import count_words
 
@@ -32,9 +32,7 @@ _DATA_TABLES = (
 def reduce(path: str, charset: str | None) -> dict[str, Any]:
     """The page's `title`, `text` and `caveats`, and whether it `needs_script` for its content."""
     notes = Reading()
-    tree = trafilatura.load_html(_markup(Path(path).read_bytes(), charset, notes))
-    if tree is None:
-        tree = HtmlElement()
+    tree = _parse(_markup(Path(path).read_bytes(), charset, notes))
     main = trafilatura.extract(tree, include_tables=True, favor_recall=True)
     text = _with_every_table(main or trafilatura.html2txt(tree), tree)
     limits.CHARACTERS.enforce(len(text))
@@ -65,8 +63,18 @@ def _markup(data: bytes, charset: str | None, notes: Reading) -> str:
         )
     declared = label or read_bom(data)[0] or html_body_declared_encoding(data)
     notes.note_encoding(encoding, guessed=not declared)
-    # Trafilatura takes a fragment for something other than HTML.
-    return markup if re.search("(?i)<html", markup) else f"<html><body>{markup}</body></html>"
+    return markup
+
+
+def _parse(markup: str) -> HtmlElement:
+    # Trafilatura's own parser drops, in silence, all that follows a large inline image or 256
+    # unclosed tags. Browsers read on after </html>, and the added <p> gives an empty page a root.
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    whole = re.sub(r"(?i)</(?:body|html)\s*>", "", markup) + "<p>"
+    tree = document_fromstring(whole.encode(), parser)
+    if fatal := parser.error_log.filter_from_fatals():
+        raise damaged("HTML", fatal[0].message)
+    return tree
 
 
 def _with_every_table(text: str, tree: HtmlElement) -> str:
@@ -89,4 +97,4 @@ def _cell(cell: HtmlElement) -> str:
 
 
 def _row_key(line: str) -> str:
-    return squeeze(line.replace("|", ""))
+    return squeeze(re.sub(r"[|\\]", "", line))

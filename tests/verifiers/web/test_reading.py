@@ -143,6 +143,22 @@ def test_each_way_of_not_being_read_is_told_apart(site, private):
         assert kind_of(f"http://{host}/", fake_guard(host))[0] == "unreachable"
 
 
+@pytest.mark.parametrize(
+    "obstacle",
+    ["<font>Unclosed. " * 300, f"<img src='data:,{'A' * 11_000_000}'>", "</body></html>"],
+    ids=["unclosed tags", "inline image", "early end"],
+)
+def test_untidy_html_is_read_to_its_end(tmp_path, obstacle):
+    (tmp_path / "old.html").write_text(f"<html><body>{PROSE}{obstacle}<p>The very last words.</p>")
+    assert read_file(tmp_path / "old.html").text.endswith("The very last words.")
+
+
+def test_html_that_cannot_be_read_to_its_end_is_refused(tmp_path):
+    (tmp_path / "deep.html").write_text(f"{PROSE}{'<div>' * 5000}The very last words.")
+    with pytest.raises(NotRead, match="depth"):
+        read_file(tmp_path / "deep.html")
+
+
 def test_a_saved_page_past_the_limit_is_refused_with_the_limit_named(tmp_path):
     with (tmp_path / "big.html").open("wb") as file:
         file.truncate(limits.HTML_BYTES.most + 1)
