@@ -1,0 +1,80 @@
+"""`boss memory`: import and search conversations."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+from django.utils.translation import gettext as _
+
+from cli.bootstrap import print_json
+from conversations.models import Message
+from conversations.topics import named_topic
+from core import audit
+from core.texts import storable
+from memory.imports import import_conversation
+from memory.search import MAX_HITS, Hit, search_messages
+
+
+@click.group("memory")
+def command() -> None:
+    """Import and search conversations."""
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--topic", required=True, help="The topic's name. It is created if it is new.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def import_file(file: Path, topic: str, as_json: bool) -> None:
+    """Import JSON Lines of {"id", "speaker", "time", "text"}. Known ids are skipped."""
+    done = import_conversation(file, topic, actor=audit.OWNER)
+    counts = {"imported": done.added, "skipped": done.already_there}
+    if as_json:
+        print_json({"topic": done.topic.id, **counts})
+    else:
+        click.echo(_("Messages imported: %(imported)s. Already there: %(skipped)s.") % counts)
+
+
+@command.command()
+@click.argument("query", required=False)
+@click.option("--topic", "topic_name", help="Search this topic alone.")
+@click.option("--limit", type=click.IntRange(1, MAX_HITS), default=10, show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON a query.")
+def search(query: str | None, topic_name: str | None, limit: int, as_json: bool) -> None:
+    """Search messages. With no QUERY, read one a line from standard input."""
+    topic = None if topic_name is None else named_topic(topic_name)
+    lines = click.get_text_stream("stdin", "utf-8-sig", "replace") if query is None else [query]
+    for line in lines:
+        text = storable(line.rstrip("\r\n"))
+        hits = search_messages(text, topic, limit=limit)
+        if as_json:
+            print_json({"query": text, "hits": [_describe(hit) for hit in hits]})
+            continue
+        if query is None:
+            click.echo(f"? {text}")
+        for hit in hits:
+            click.echo(_one_line(_describe(hit)))
+        if not hits:
+            click.echo(_("Nothing was found."), err=True)
+
+
+def _describe(hit: Hit[Message]) -> dict[str, Any]:
+    message = hit.record
+    return {
+        "id": message.id if message.imported_id is None else message.imported_id,
+        "message": message.id,
+        "topic": message.topic_id,
+        "speaker": message.speaker or message.role,
+        "time": message.created_at,
+        "text": message.text,
+        "withheld": message.withheld,
+        "score": round(hit.score, 5),
+        "why": hit.explain(),
+    }
+
+
+def _one_line(hit: dict[str, Any]) -> str:
+    said = textwrap.wrap(f"{hit['speaker']}: {hit['text'][:400]}", 200)[0]
+    columns = (str(hit["id"]), f"{hit['time']:%Y-%m-%d}", said)
+    # Imported text must not drive the terminal.
+    return "\t".join("".join(filter(str.isprintable, column)) for column in columns)

@@ -1,0 +1,98 @@
+"""Where else a memory's words live on, so that retiring it takes them out of prompts too.
+
+A memory is stated by its source message, by the answers that were written with it in view, and by
+any message that repeats it. They stay in the history, marked as withheld.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from django.db.models import Q
+
+from conversations.models import Message, Topic
+from memory.models import Memory, Use
+from memory.retrieval.index import Reading
+from memory.retrieval.shelves import index_new_messages
+from memory.retrieval.terms import terms_of
+
+_IDS_PER_QUERY = 5000
+
+
+@dataclass(frozen=True)
+class Wording:
+    terms: frozenset[str]
+    # The terms that its successor does not share: the part that is no longer true.
+    outdated: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str, successor: str = "") -> Self:
+        terms = frozenset(terms_of(text))
+        return cls(terms, terms - set(terms_of(successor)))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, list[str]]) -> Self:
+        return cls(frozenset(stored["terms"]), frozenset(stored["outdated"]))
+
+    def as_json(self) -> dict[str, list[str]]:
+        return {"terms": sorted(self.terms), "outdated": sorted(self.outdated)}
+
+    def is_restated_by(self, terms: set[str]) -> bool:
+        return bool(self.is_restated(len(terms & self.terms), len(terms & self.outdated)))
+
+    def is_restated(self, shared: Any, outdated: Any) -> Any:
+        """From how many of its terms, and of its outdated ones, a text has. Also for arrays."""
+        most_of_it = (shared >= 0.6 * len(self.terms)) & (outdated >= 0.5 * len(self.outdated))
+        the_old_part = (outdated > 0.5 * len(self.outdated)) & (shared > outdated)
+        return (outdated > 0) & (most_of_it | the_old_part)
+
+    def is_hinted_at_by(self, text: str) -> bool:
+        """Enough for an answer that had the memory in view, such as a bare "PostgreSQL."."""
+        outdated = len(self.outdated.intersection(terms_of(text)))
+        return outdated >= max(1, len(self.outdated) / 4)
+
+
+def mark_echoes(memory: Memory, wording: Wording, **changes: object) -> None:
+    """Inside write(): change every message that states the memory, and the replies to those."""
+    ids = sorted({*_repeats(wording), *_answers(memory, wording), memory.message_id or ""})
+    for start in range(0, len(ids), _IDS_PER_QUERY):
+        some = ids[start : start + _IDS_PER_QUERY]
+        Message.objects.filter(Q(id__in=some) | Q(reply_to__in=some)).update(**changes)
+
+
+def retired_wordings() -> list[Wording]:
+    retired = Memory.objects.exclude(status__in=Memory.LIVE).filter(wording__isnull=False)
+    return [Wording.from_json(stored) for stored in retired.values_list("wording", flat=True)]
+
+
+def echoes_retired_memory(answer: Message, text: str) -> bool:
+    """For an answer that was still being written when a memory that it was given was retired."""
+    given = Use.objects.filter(message_id=answer.id, memory__wording__isnull=False)
+    wordings = map(Wording.from_json, given.values_list("memory__wording", flat=True))
+    return any(wording.is_hinted_at_by(text) for wording in wordings)
+
+
+def _repeats(wording: Wording) -> list[str]:
+    shelves = list(Topic.objects.values_list("id", flat=True))
+    index_new_messages(shelves)
+    reading = Reading(shelves, wording.terms)
+    shared, outdated = (
+        np.bincount(reading.matches(list(terms)).entries, minlength=len(reading))
+        for terms in (wording.terms, wording.outdated)
+    )
+    positions: dict[str, list[int]] = {}
+    for entry in np.flatnonzero(wording.is_restated(shared, outdated)):
+        shelf, position = reading.locate(int(entry))
+        positions.setdefault(shelf, []).append(position)
+    ids: list[str] = []
+    for shelf, places in positions.items():
+        for start in range(0, len(places), _IDS_PER_QUERY):
+            some = places[start : start + _IDS_PER_QUERY]
+            ids += Message.objects.filter(topic_id=shelf, position__in=some).values_list("id", flat=True)
+    return ids
+
+
+def _answers(memory: Memory, wording: Wording) -> list[str]:
+    given = Message.objects.filter(id__in=Use.objects.filter(memory=memory).values("message_id"))
+    rows = given.values_list("id", "text").iterator()
+    return [message_id for message_id, text in rows if wording.is_hinted_at_by(text)]

@@ -1,0 +1,1 @@
+"""Finding messages and memories: terms, the index, two scorers, and their fusion."""
