@@ -58,7 +58,9 @@ def restore_topic(topic: Topic, *, actor: str) -> None:
 
 
 def set_vectors(topic: Topic, enabled: bool, *, actor: str) -> None:
-    _change(topic, "topic.vectors_on" if enabled else "topic.vectors_off", actor, use_vectors=enabled)
+    _change(
+        topic, "topic.vectors_on" if enabled else "topic.vectors_off", actor, use_vectors=enabled
+    )
 
 
 def add_message(

@@ -19,5 +19,5 @@ class SummaryAdmin(ReadOnlyAdmin):
 
 @admin.register(Manifest)
 class ManifestAdmin(ReadOnlyAdmin):
-    list_display = ["call_key", "purpose", "channel", "tokens", "data_class", "created_at"]
-    search_fields = ["=id", "=call_key", "=topic_id"]
+    list_display = ["id", "purpose", "channel", "tokens", "data_class", "created_at"]
+    search_fields = ["=id", "=subject", "=topic_id"]

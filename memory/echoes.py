@@ -88,7 +88,9 @@ def _repeats(wording: Wording) -> list[str]:
     for shelf, places in positions.items():
         for start in range(0, len(places), _IDS_PER_QUERY):
             some = places[start : start + _IDS_PER_QUERY]
-            ids += Message.objects.filter(topic_id=shelf, position__in=some).values_list("id", flat=True)
+            ids += Message.objects.filter(topic_id=shelf, position__in=some).values_list(
+                "id", flat=True
+            )
     return ids
 
 

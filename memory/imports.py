@@ -61,7 +61,9 @@ def _distinct(path: Path) -> list[Line]:
             )
             raise bad_line(line.number, why)
     if not lines:
-        raise Refused("empty", phrase("The file holds no messages. Check that it is the right one."))
+        raise Refused(
+            "empty", phrase("The file holds no messages. Check that it is the right one.")
+        )
     return list(lines.values())
 
 

@@ -1,4 +1,4 @@
-"""The life of a memory. Only the owner and the product's own events confirm one; a model proposes."""
+"""The life of a memory. The owner and the product's own events confirm; a model only proposes."""
 
 from dataclasses import dataclass, field
 
@@ -158,7 +158,9 @@ def may_conflict(one: Memory, other: Memory) -> bool:
 def _accept(text: str, kind: str, data_class: str) -> str:
     for value, allowed in ((kind, Memory.Kind.values), (data_class, DataClass.values)):
         if value not in allowed:
-            reason = phrase("%(value)s is not one of: %(allowed)s.", value=value[:40], allowed=allowed)
+            reason = phrase(
+                "%(value)s is not one of: %(allowed)s.", value=value[:40], allowed=allowed
+            )
             raise Refused("bad_choice", reason)
     return accept_text(text, phrase("memory"), limit=MAX_LENGTH)
 

@@ -46,7 +46,9 @@ class Hit(Generic[T]):
         return {"ranks": self.ranks, "fused": round(_fused(self.ranks), 5), "factors": factors}
 
 
-def search_messages(text: str, topic: Topic | None = None, *, limit: int = 10) -> list[Hit[Message]]:
+def search_messages(
+    text: str, topic: Topic | None = None, *, limit: int = 10
+) -> list[Hit[Message]]:
     """The best messages of one topic, or of all."""
     topics = [topic] if topic else list(Topic.objects.all())
     shelves = [each.id for each in topics]
@@ -88,7 +90,11 @@ def search_memories(
 
 
 def _propose(
-    shelves: list[str], text: str, with_vectors: set[str], limit: int, among: list[int] | None = None
+    shelves: list[str],
+    text: str,
+    with_vectors: set[str],
+    limit: int,
+    among: list[int] | None = None,
 ) -> dict[Place, Ranks]:
     query = Query(text)
     reading = Reading(shelves, query.keys(vectors=bool(with_vectors)))
@@ -100,7 +106,9 @@ def _propose(
     ranks: defaultdict[Place, Ranks] = defaultdict(dict)
     for rank, place in enumerate(map(reading.locate, scorer.by_full_text()), 1):
         ranks[place]["full_text"] = rank
-    for rank, place in enumerate(map(reading.locate, scorer.by_vector() if with_vectors else ()), 1):
+    for rank, place in enumerate(
+        map(reading.locate, scorer.by_vector() if with_vectors else ()), 1
+    ):
         if place[0] in with_vectors:
             ranks[place]["vector"] = rank
     # The factors move a score by little, so only the leaders are worth loading.

@@ -37,7 +37,9 @@ class _Unreadable(Exception):
 
 def read_transcript(path: Path) -> Iterator[Line]:
     if path.stat().st_size > MAX_FILE_MB * 2**20:
-        reason = phrase("A conversation file can be at most %(limit)s MB. Split it.", limit=MAX_FILE_MB)
+        reason = phrase(
+            "A conversation file can be at most %(limit)s MB. Split it.", limit=MAX_FILE_MB
+        )
         raise Refused("too_large", reason)
     data = path.read_bytes()
     encoding = json.detect_encoding(data)
@@ -66,7 +68,9 @@ def _parse(number: int, line: str) -> Line:
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
-        raise _Unreadable(phrase("It is not one JSON object. Put each message on a line of its own."))
+        raise _Unreadable(
+            phrase("It is not one JSON object. Put each message on a line of its own.")
+        )
     line_id = fields.get("id")
     if type(line_id) is not int or abs(line_id) >= 2**63:
         line_id = _text("id", line_id or None, _MAX_NAME)
@@ -118,6 +122,8 @@ def _written_time(written: str) -> datetime:
         # Read two ways, with two defaults: a date that is partial or ambiguous comes out twice.
         time = parser.parse(written, default=datetime(2000, 1, 1, tzinfo=UTC))
         day_first = not _YEAR_FIRST.match(written)
-        if time != parser.parse(written, default=datetime(2004, 3, 2, tzinfo=UTC), dayfirst=day_first):
+        if time != parser.parse(
+            written, default=datetime(2004, 3, 2, tzinfo=UTC), dayfirst=day_first
+        ):
             raise
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)

@@ -18,16 +18,19 @@ class Immutable(models.QuerySet["Manifest"]):
 
 
 class Manifest(Record):
-    """What one model call was given, and what it was not. It holds ids and numbers, never text."""
+    """What one model call was given, and what it was not. It has that call's id.
 
-    call_key = models.CharField(max_length=200, unique=True)
-    purpose = models.CharField(max_length=20)
-    channel = models.CharField(max_length=200)
+    It holds ids and numbers, never a text, so it is safe to show and to keep.
+    """
+
+    purpose = models.CharField(max_length=40)
+    subject = models.CharField(max_length=120, blank=True)
+    channel = models.CharField(max_length=80)
     # A plain id: a manifest outlives what it describes.
     topic_id = models.CharField(max_length=32, blank=True)
     data_class = models.CharField(max_length=10, choices=DataClass)
     tokens = models.PositiveIntegerField()
-    # {"limits", "estimator", "budgets", "chosen", "left_out"}
+    # {"limits", "estimator", "budgets", "chosen", "left_out"}. See memory.context.packing.
     content = models.JSONField()
 
     objects = Immutable.as_manager()
@@ -36,7 +39,7 @@ class Manifest(Record):
         indexes = [models.Index(fields=["topic_id", "id"])]
 
     def __str__(self) -> str:
-        return self.call_key
+        return f"{self.purpose} {self.id}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self._state.adding:

@@ -11,7 +11,9 @@ class Postings(models.Model):
 
     class Meta:
         verbose_name_plural = "postings"
-        constraints = [models.UniqueConstraint(fields=["shelf", "key", "block"], name="postings_key")]
+        constraints = [
+            models.UniqueConstraint(fields=["shelf", "key", "block"], name="postings_key")
+        ]
 
     def __str__(self) -> str:
         return f"{self.shelf} {self.block}"

@@ -100,7 +100,9 @@ class Reading:
         return key in self._rows
 
     def matches(self, keys: Sequence[str]) -> Matches:
-        rows = [(number, *row) for number, key in enumerate(keys) for row in self._rows.get(key, ())]
+        rows = [
+            (number, *row) for number, key in enumerate(keys) for row in self._rows.get(key, ())
+        ]
         postings = np.frombuffer(b"".join(data for *_, data in rows), _POSTING)
         sizes = np.array([len(data) // _POSTING.itemsize for *_, data in rows], np.intp)
         starts = [self.starts[shelf] + block * _BLOCK for _, shelf, block, _ in rows]

@@ -34,12 +34,14 @@ BASE_FORMS = {
 }
 
 ASKS_WHEN = re.compile(
-    r"\b(when|how long|(what|which) (day|date|week|month|year))\b|什么时候|何时|哪一?[天年]|几[月号]|多久",
+    r"\b(when|how long|(what|which) (day|date|week|month|year))\b"
+    r"|什么时候|何时|哪一?[天年]|几[月号]|多久",
     re.IGNORECASE,
 )
 TELLS_WHEN = re.compile(
     r"\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|since|week(end)?s?|months?|years?"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)day|morning|night)\b"
-    r"|[昨今明前后][天晚年]|[上下这本]个?[周月]|周[末一二三四五六日]|星期|去年|最近|[月年][底初前]|\d+ ?[月号]",
+    r"|[昨今明前后][天晚年]|[上下这本]个?[周月]|周[末一二三四五六日]"
+    r"|星期|去年|最近|[月年][底初前]|\d+ ?[月号]",
     re.IGNORECASE,
 )

@@ -57,7 +57,9 @@ class Period:
 def period_in(query: str) -> Period | None:
     for form in _FORMS:
         if match := form.search(query):
-            year, month, day = (_number(match.groupdict().get(part)) for part in Period.__match_args__)
+            year, month, day = (
+                _number(match.groupdict().get(part)) for part in Period.__match_args__
+            )
             if (month or 1) <= 12 and (day or 1) <= 31:
                 return Period(year, month, day)
     return None

@@ -41,7 +41,9 @@ class Query:
     def ends(self) -> str:
         """Of a long paste, the start and the end say what is wanted."""
         text = self.text
-        return text if len(text) <= 2 * _QUERY_ENDS else f"{text[:_QUERY_ENDS]} {text[-_QUERY_ENDS:]}"
+        return (
+            text if len(text) <= 2 * _QUERY_ENDS else f"{text[:_QUERY_ENDS]} {text[-_QUERY_ENDS:]}"
+        )
 
     @cached_property
     def terms(self) -> list[str]:
@@ -130,7 +132,9 @@ class Scorer:
         rough = np.bincount(found.entries, worth[found.keys], len(self.reading)).astype(np.float32)
         if self.in_period is not None:
             rough += self.in_period
-        seeds = _top(rough * self.prior / np.sqrt(1 + self.lengths), _SEEDS_PER_CANDIDATE * self.depth)
+        seeds = _top(
+            rough * self.prior / np.sqrt(1 + self.lengths), _SEEDS_PER_CANDIDATE * self.depth
+        )
         around = seeds[:, None] + (np.arange(-2, 3) if self.dialogue else 0)
         return np.unique(around.clip(0, len(self.reading) - 1))
 

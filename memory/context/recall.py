@@ -1,0 +1,169 @@
+"""What a topic offers to a prompt: sections 2 to 6."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from conversations.models import Message, Topic
+from core.models import DataClass
+from memory.context.packing import Item, Omission, Packing, Section
+from memory.models import Memory, Summary
+from memory.notes import latest_summary, screen
+from memory.retrieval.scoring import Query
+from memory.retrieval.terms import terms_of
+from memory.search import search_memories, search_messages
+
+_RECENT_MESSAGES, _FOUND_MESSAGES, _FOUND_TOKENS = 40, 12, 350
+_FOUND_MEMORIES, _STANDING_MEMORIES, _SUMMARY_ITEMS = 12, 8, 30
+_WINDOW_STEPS = (16, 8, 4, 2)
+# These bear on a new message even when it shares no word with them.
+_STANDING_SECTIONS = (Summary.Section.DECISIONS, Summary.Section.CONSTRAINTS)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """An attachment, a tool's result or a deliverable. If it is cut, the prompt says so."""
+
+    kind: str
+    id: str
+    label: str
+    text: str
+    data_class: str = DataClass.INTERNAL
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Recall:
+    topic_id: str
+    # What the call is about: the current message, or the goal.
+    query: str
+    excerpts: Sequence[Excerpt] = ()
+    # In a chat, the answer being written. The history stops before the message it replies to.
+    answer: Message | None = None
+
+
+def fill(packing: Packing, recall: Recall) -> None:
+    topic = Topic.objects.get(id=recall.topic_id)
+    before = recall.answer.reply_to_id if recall.answer else None
+    found = search_messages(recall.query, topic, limit=_RECENT_MESSAGES)
+    packing.take(_memories(topic, recall.query))
+    seen = _take_recent(packing, topic, before)
+    packing.take(_summary(topic, recall.query), keep_free=packing.budgets[Section.EARLIER] // 2)
+    older = [
+        replace(_message(hit.record, Section.EARLIER), score=hit.score, why=hit.explain())
+        for hit in found
+        if hit.record.id not in seen and (not before or hit.record.id < before)
+    ]
+    packing.take(packing.allowed(older)[:_FOUND_MESSAGES], cut_at=_FOUND_TOKENS)
+    _take_excerpts(packing, recall.excerpts)
+
+
+def _memories(topic: Topic, query: str) -> list[Item]:
+    """Those that match the query, then the owner's preferences and this topic's own memories."""
+    items = {
+        hit.record.id: replace(_memory(hit.record), score=hit.score, why=hit.explain())
+        for hit in search_memories(
+            query, statuses=["confirmed"], topic=topic, limit=_FOUND_MEMORIES
+        )
+    }
+    confirmed = Memory.objects.filter(status=Memory.Status.CONFIRMED).order_by("-id")
+    for standing in (
+        confirmed.filter(kind=Memory.Kind.PREFERENCE),
+        confirmed.filter(topic=topic, kind__in=[Memory.Kind.DECISION, Memory.Kind.GOAL]),
+        topic.memories.filter(status=Memory.Status.CANDIDATE).order_by("-id"),
+    ):
+        for memory in standing[:_STANDING_MEMORIES]:
+            items.setdefault(memory.id, _memory(memory))
+    return list(items.values())
+
+
+def _memory(memory: Memory) -> Item:
+    return Item(
+        Section.MEMORIES,
+        "memory",
+        memory.id,
+        memory.text,
+        memory.data_class,
+        memory.kind,
+        f"{memory.created_at:%Y-%m-%d}",
+        barred=None if memory.status == Memory.Status.CONFIRMED else Omission.UNCONFIRMED,
+    )
+
+
+def _summary(topic: Topic, query: str) -> list[Item]:
+    if not (summary := latest_summary(topic.id)):
+        return []
+    wanted = set(Query(query).terms)
+    scores = {
+        note["id"]: len(wanted.intersection(terms_of(note["text"])))
+        + 0.5 * (note["section"] in _STANDING_SECTIONS)
+        for note in summary.items
+    }
+    best = sorted(summary.items, key=lambda note: scores[note["id"]])[::-1][:_SUMMARY_ITEMS]
+    return [
+        Item(
+            Section.EARLIER,
+            "summary",
+            f"{summary.id}:{note['id']}",
+            note["text"],
+            note["data_class"],
+            note["section"],
+            score=scores[note["id"]],
+            barred=Omission.RETIRED if retired else None,
+        )
+        for note, retired in screen(best)
+    ]
+
+
+def _take_recent(packing: Packing, topic: Topic, before: str | None) -> set[str]:
+    """An unbroken run up to the present. Returns the ids that need no second look."""
+    history = topic.messages.filter(status=Message.Status.DONE).order_by("-id")
+    latest = list((history.filter(id__lt=before) if before else history)[: _RECENT_MESSAGES + 1])
+    positions = {message.id: message.position or 0 for message in latest}
+    allowed = packing.allowed(_message(message, Section.RECENT) for message in latest)
+    free, run = packing.free(Section.RECENT), []
+    for item in allowed[:_RECENT_MESSAGES]:
+        # The last exchange is what "that" and "it" refer to, so it is cut sooner than lost.
+        fitted = packing.shortened(item, free * 2 // 3) if len(run) < 2 else item
+        if (free := free - fitted.tokens) < 0:
+            break
+        run.append(fitted)
+    fits = len(run)
+    if fits < len(allowed) or len(latest) > _RECENT_MESSAGES:
+        run = _from_a_steady_start(run, positions)
+    packing.take(reversed(run))
+    for number, item in enumerate(allowed[len(run) :], len(run)):
+        packing.left_out.append((item, Omission.PREFIX if number < fits else Omission.BUDGET))
+    return positions.keys() - {item.id for item in allowed[len(run) :]}
+
+
+def _from_a_steady_start(run: list[Item], positions: dict[str, int]) -> list[Item]:
+    """The window's start moves in steps, so that for several turns the prompt's prefix stays."""
+    for step in _WINDOW_STEPS if run else ():
+        start = -(-positions[run[-1].id] // step) * step
+        kept = [item for item in run if positions[item.id] >= start]
+        if len(kept) >= max(2, len(run) / 2):
+            return kept
+    return run
+
+
+def _message(message: Message, section: Section) -> Item:
+    return Item(
+        section,
+        message.role,
+        message.id,
+        message.text,
+        message.data_class,
+        message.speaker,
+        f"{message.created_at:%Y-%m-%d}",
+        barred=Omission.RETIRED if message.withheld else None,
+    )
+
+
+def _take_excerpts(packing: Packing, excerpts: Sequence[Excerpt]) -> None:
+    """Shortest first, so that what one does not need of its share goes to the longer ones."""
+    packing.open_excerpts()
+    ordered = sorted(excerpts, key=lambda each: min(len(each.text), each.max_tokens or 2**62))
+    for done, each in enumerate(ordered):
+        share = packing.free(Section.EXCERPTS) // (len(ordered) - done)
+        item = Item(Section.EXCERPTS, each.kind, each.id, each.text, each.data_class, each.label)
+        packing.take([item], cut_at=min(share, each.max_tokens or share))
