@@ -56,9 +56,8 @@ class Message(Stateful):
 
     # Messages are only ever deleted a whole topic at a time, which this keeps to one statement.
     reply_to = models.ForeignKey("self", models.DO_NOTHING, null=True, blank=True, related_name="+")
-    # How an answer was asked for (channel, effort, profile), and what its model calls came to.
+    # How an answer was asked for: channel, effort, profile.
     options = models.JSONField(default=dict, blank=True)
-    usage = models.JSONField(default=dict, blank=True)
     attempt = models.PositiveIntegerField(default=1)
 
     speaker = models.CharField(max_length=200, blank=True)

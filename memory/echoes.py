@@ -7,12 +7,10 @@ any message that repeats it. They stay in the history, marked as withheld.
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
 from django.db.models import Q
 
 from conversations.models import Message, Topic
 from memory.models import Memory, Use
-from memory.retrieval.index import Reading
 from memory.retrieval.shelves import index_new_messages
 from memory.retrieval.terms import terms_of
 
@@ -73,15 +71,14 @@ def echoes_retired_memory(answer: Message, text: str) -> bool:
 
 
 def _repeats(wording: Wording) -> list[str]:
+    from memory.retrieval.reading import Reading  # NumPy, which an idle server does without.
+
     shelves = list(Topic.objects.values_list("id", flat=True))
     index_new_messages(shelves)
     reading = Reading(shelves, wording.terms)
-    shared, outdated = (
-        np.bincount(reading.matches(list(terms)).entries, minlength=len(reading))
-        for terms in (wording.terms, wording.outdated)
-    )
+    shared, outdated = reading.how_many_of(wording.terms), reading.how_many_of(wording.outdated)
     positions: dict[str, list[int]] = {}
-    for entry in np.flatnonzero(wording.is_restated(shared, outdated)):
+    for entry in wording.is_restated(shared, outdated).nonzero()[0]:
         shelf, position = reading.locate(int(entry))
         positions.setdefault(shelf, []).append(position)
     ids: list[str] = []

@@ -9,15 +9,13 @@ from functools import reduce
 from operator import or_
 from typing import Any, Generic, TypeVar
 
-import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
 from conversations.models import Message, Topic
 from gateway.tokens import estimate_tokens
 from memory.models import Memory
-from memory.retrieval.index import Reading
-from memory.retrieval.scoring import Query, Scorer
+from memory.retrieval.query import Query
 from memory.retrieval.shelves import MEMORIES, index_new_messages
 
 T = TypeVar("T", Message, Memory)
@@ -96,13 +94,16 @@ def _propose(
     limit: int,
     among: list[int] | None = None,
 ) -> dict[Place, Ranks]:
+    # These load NumPy, which an idle server does without.
+    from memory.retrieval.reading import Reading
+    from memory.retrieval.scoring import Scorer
+
     query = Query(text)
     reading = Reading(shelves, query.keys(vectors=bool(with_vectors)))
     if not len(reading):
         return {}
     depth = max(60, 2 * min(limit, MAX_HITS))
-    chosen = None if among is None else np.array(among)
-    scorer = Scorer(reading, query, dialogue=among is None, among=chosen, depth=depth)
+    scorer = Scorer(reading, query, dialogue=among is None, among=among, depth=depth)
     ranks: defaultdict[Place, Ranks] = defaultdict(dict)
     for rank, place in enumerate(map(reading.locate, scorer.by_full_text()), 1):
         ranks[place]["full_text"] = rank

@@ -169,7 +169,6 @@ class Migration(migrations.Migration):
                 ("attachments", models.JSONField(blank=True, default=list)),
                 ("notices", models.JSONField(blank=True, default=list)),
                 ("options", models.JSONField(blank=True, default=dict)),
-                ("usage", models.JSONField(blank=True, default=dict)),
                 ("attempt", models.PositiveIntegerField(default=1)),
                 ("speaker", models.CharField(blank=True, max_length=200)),
                 ("imported_id", models.JSONField(blank=True, null=True)),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gateway.redaction import hide_secrets, load_keys
 from gateway.tokens import estimate_tokens
-from memory.retrieval.scoring import Query
+from memory.retrieval.query import Query
 
 GAP = "\n[…]\n"
 _GAP_TOKENS = estimate_tokens(GAP)

@@ -8,7 +8,7 @@ from core.models import DataClass
 from memory.context.packing import Item, Omission, Packing, Section
 from memory.models import Memory, Summary
 from memory.notes import latest_summary, screen
-from memory.retrieval.scoring import Query
+from memory.retrieval.query import Query
 from memory.retrieval.terms import terms_of
 from memory.search import search_memories, search_messages
 

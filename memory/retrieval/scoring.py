@@ -7,21 +7,20 @@ an answer seldom repeats the words of its question.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.retrieval.index import Matches, Reading, speaker_key
+from memory.retrieval.index import speaker_key
 from memory.retrieval.lexicon import ASKS_WHEN
 from memory.retrieval.periods import period_in
-from memory.retrieval.terms import is_unspaced, pieces_of, terms_of
+from memory.retrieval.query import Query
+from memory.retrieval.reading import Matches, Reading
+from memory.retrieval.terms import is_unspaced
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
 
-_MAX_TERMS, _MAX_PIECES, _QUERY_ENDS = 32, 64, 2000
 _SEEDS_PER_CANDIDATE = 4
 _SITTING_GAP_MINUTES = 120
 # What a turn passes on to the turn this many places later. A question passes more to its answer.
@@ -33,45 +32,9 @@ _SPEAKER_BOOST, _PERIOD_BOOST, _WHEN_BOOST, _OPENING_BOOST = 0.7, 1.5, 0.7, 0.25
 _NAME_WEIGHT = 0.05
 
 
-@dataclass(frozen=True)
-class Query:
-    text: str
-
-    @cached_property
-    def ends(self) -> str:
-        """Of a long paste, the start and the end say what is wanted."""
-        text = self.text
-        return (
-            text if len(text) <= 2 * _QUERY_ENDS else f"{text[:_QUERY_ENDS]} {text[-_QUERY_ENDS:]}"
-        )
-
-    @cached_property
-    def terms(self) -> list[str]:
-        terms = list(dict.fromkeys(terms_of(self.ends)))
-        del terms[_MAX_TERMS // 2 : -_MAX_TERMS // 2]
-        return terms
-
-    def pieces(self, terms: list[str]) -> dict[str, float]:
-        """Each dimension, with the share of a word that it stands for."""
-        return {
-            piece: 1.0 if is_unspaced(term) else 1 / len(pieces_of(term))
-            for term in terms
-            for piece in pieces_of(term)
-            if piece in self._dimensions
-        }
-
-    def keys(self, *, vectors: bool) -> list[str]:
-        return [*self.terms, *map(speaker_key, self.terms), *(self._dimensions if vectors else ())]
-
-    @cached_property
-    def _dimensions(self) -> set[str]:
-        pieces = dict.fromkeys(piece for term in self.terms for piece in pieces_of(term))
-        return set(list(pieces)[:_MAX_PIECES])
-
-
 class Scorer:
     def __init__(
-        self, reading: Reading, query: Query, *, dialogue: bool, among: Numbers | None, depth: int
+        self, reading: Reading, query: Query, *, dialogue: bool, among: list[int] | None, depth: int
     ) -> None:
         self.reading, self.query, self.dialogue, self.depth = reading, query, dialogue, depth
         traits = reading.traits

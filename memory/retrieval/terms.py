@@ -3,10 +3,9 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
-
-import snowballstemmer
+from typing import Any
 
 from memory.retrieval.lexicon import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
 
@@ -16,7 +15,6 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 40
 _PIECE = 4
-_stemmer = snowballstemmer.stemmer("english")
 # A stemmer keeps the word that it is working on in itself.
 _stemming = threading.Lock()
 
@@ -55,4 +53,11 @@ def _pairs(run: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     with _stemming:
-        return str(_stemmer.stemWord(BASE_FORMS.get(word, word)))
+        return str(_stemmer().stemWord(BASE_FORMS.get(word, word)))
+
+
+@cache
+def _stemmer() -> Any:
+    import snowballstemmer  # It loads every language that it knows.
+
+    return snowballstemmer.stemmer("english")
