@@ -1,14 +1,17 @@
 """Runs a protocol for one call, and turns whatever happens into an outcome to settle."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from core.db import release_connection, write
 from core.phrases import Phrase, phrase
+from core.texts import storable
 from gateway.ledger import Charge, Outcome
 from gateway.models import Call, FailureKind
-from gateway.prepared import Prepared, storable
+from gateway.prepared import Prepared
 from gateway.protocols import protocol_named
 from gateway.protocols.base import Failure, Incoming, Outgoing, Stop
 from gateway.protocols.statuses import unknown_outcome
@@ -16,6 +19,7 @@ from gateway.reasoning import UNOPENED, ReasoningFilter, drop_reasoning
 from gateway.redaction import RestoringStream, hide_secrets
 
 _RETRY_PAUSE_SECONDS = 0.5
+_NEAREST_EFFORT = {"minimal": "low", "max": "high"}
 _LONGEST_DETAIL = 400
 _MOST_TOKENS = 10**9
 _NO_WORK = (
@@ -52,6 +56,11 @@ class Exchange:
         self._try_sending()
         if self.failure and self.failure.transient and not self.stop.wait(_RETRY_PAUSE_SECONDS):
             self._try_sending()
+        # Many models know only the middle three levels, and a refusal has done no work.
+        nearest = _NEAREST_EFFORT.get(self._outgoing.effort or "")
+        if nearest and self._refused_effort():
+            self._outgoing = replace(self._outgoing, effort=nearest)
+            self._try_sending()
 
     def recover(self, receipt: dict[str, Any]) -> bool:
         try:
@@ -65,7 +74,7 @@ class Exchange:
         text = prepared.redactor.restore(text, in_json=bool(prepared.request.contract))
         model = storable(str(incoming.model or prepared.channel.model))[:400]
         failure = self._failure(text)
-        kind, reason = (failure.kind.value, _safe(failure.reason)) if failure else ("", {})
+        kind, reason = (failure.kind.value, safe_reason(failure.reason)) if failure else ("", {})
         return Outcome(self._charge(), kind, reason, text, model, incoming.extras)
 
     def finish_stream(self, text: str) -> None:
@@ -73,6 +82,12 @@ class Exchange:
         shown = "".join(self._streamed)
         if self.prepared.request.on_text and text.startswith(shown) and text != shown:
             self.prepared.request.on_text(text[len(shown) :])
+
+    def _refused_effort(self) -> bool:
+        refusal = (
+            self.failure if self.failure and self.failure.kind == FailureKind.REFUSED else None
+        )
+        return bool(refusal and re.search(r"effort|reasoning|think", refusal.detail, re.I))
 
     def _try_sending(self) -> None:
         try:
@@ -144,7 +159,7 @@ def _count(reported: object) -> int | None:
     return reported if isinstance(reported, int) and 0 <= reported < _MOST_TOKENS else None
 
 
-def _safe(reason: Phrase) -> Phrase:
+def safe_reason(reason: Phrase) -> Phrase:
     """A server's words may repeat the key, or be a whole web page."""
     params = {
         name: " ".join(hide_secrets(storable(value[:100_000])).split())[:_LONGEST_DETAIL]

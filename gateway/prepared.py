@@ -6,6 +6,7 @@ from core.models import DataClass
 from core.phrases import phrase
 from core.problems import Refused
 from core.prompts import language_of, render_prompt
+from core.texts import storable
 from gateway import budgets, tokens
 from gateway.models import Channel, Effort
 from gateway.protocols import protocol_named
@@ -56,11 +57,6 @@ def prepare(request: Request, channel: Channel) -> Prepared:
     )
 
 
-def storable(text: str) -> str:
-    """Without what UTF-8 or PostgreSQL cannot hold: lone surrogates and NUL."""
-    return text.encode(errors="replace").decode().replace("\0", "")
-
-
 def _require_allowed(request: Request, channel: Channel) -> None:
     if request.data_class == DataClass.PRIVATE and not channel.cleared_for_private:
         reason = phrase(
@@ -109,9 +105,4 @@ def _effort(request: Request, channel: Channel) -> str | None:
     effort = request.effort or budgets.DEFAULT_EFFORT.get()
     if effort not in Effort.values:
         raise Refused("bad_effort", phrase("Choose an effort from: %(all)s.", all=Effort.values))
-    # Many models know only the middle three levels.
-    if effort == Effort.MINIMAL and "no_minimal_effort" in channel.quirks:
-        return Effort.LOW.value
-    if effort == Effort.MAX and "no_max_effort" in channel.quirks:
-        return Effort.HIGH.value
     return str(effort)

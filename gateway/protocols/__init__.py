@@ -9,8 +9,13 @@ from gateway.protocols.base import Protocol
 
 PROTOCOLS = {
     "openai-chat": "gateway.protocols.openai_chat",
+    "openai-responses": "gateway.protocols.openai_responses",
+    "anthropic": "gateway.protocols.anthropic_messages",
+    "built-in": "gateway.local.protocol",
     "web-chat": "gateway.protocols.web_chat",
 }
+# The others have their own way in: --local, and `boss seat`.
+TYPED_PROTOCOLS = [name for name in PROTOCOLS if name not in ("built-in", "web-chat")]
 
 
 @cache

@@ -133,6 +133,9 @@ class Protocol(ABC):
     # Optional parameters. One that the server refuses in the smoke test becomes `no_<name>`
     # among the channel's quirks.
     optional: ClassVar[Sequence[str]] = ()
+    # What the smoke test tries, best first.
+    json_modes: ClassVar[Sequence[JsonMode]] = (JsonMode.NONE,)
+    takes_effort: ClassVar[bool] = False
 
     @abstractmethod
     def send(self, call: Outgoing, incoming: Incoming) -> None:
@@ -148,3 +151,7 @@ class Protocol(ABC):
 
     def list_models(self, channel: Channel) -> list[ListedModel]:
         return []
+
+    def describe_model(self, channel: Channel) -> ListedModel:
+        """The limits and prices that the server states, just after a call. It never fails."""
+        return ListedModel(channel.model)

@@ -13,6 +13,7 @@ import httpx2
 
 from core.phrases import phrase
 from gateway.models import MICRO, Channel, FailureKind
+from gateway.presets import preset_at
 from gateway.protocols.base import Failure, Incoming, ListedModel, Outgoing, Protocol, Stop
 from gateway.protocols.lines import CONNECT_SECONDS, Line, borrow_line
 from gateway.protocols.statuses import failure_for_status, unknown_outcome
@@ -31,6 +32,7 @@ class HttpProtocol(Protocol):
     response is read here."""
 
     sdk_error: ClassVar[type[Exception]]
+    takes_effort = True
 
     @abstractmethod
     def make_client(self, channel: Channel, http: httpx2.Client) -> Any: ...
@@ -51,9 +53,8 @@ class HttpProtocol(Protocol):
 
     def send(self, call: Outgoing, incoming: Incoming) -> None:
         channel, body = call.channel, self.body(call)
-        headers = {"X-Request-Id": call.call_id}
-        if channel.config.get("preset") == "omniroute":
-            headers["X-OmniRoute-No-Memory"] = "true"
+        # OmniRoute may sit behind any URL, and must not add a memory of its own to a prompt.
+        headers = {"X-Request-Id": call.call_id, "X-OmniRoute-No-Memory": "true"}
         timeout = httpx2.Timeout(channel.timeout_seconds, connect=CONNECT_SECONDS)
         with self._line(channel, call.stop) as line:
             response = line.client.post(
@@ -68,9 +69,24 @@ class HttpProtocol(Protocol):
 
     def list_models(self, channel: Channel) -> list[ListedModel]:
         with self._line(channel, Stop()) as line:
-            options = {"timeout": _LIST_SECONDS}
-            listing = line.client.get("/models", cast_to=httpx2.Response, options=options).json()
-            return [_listed(entry) for entry in listing["data"] or []]
+            return [_listed(entry) for entry in _get(line, "/models")["data"] or []]
+
+    def describe_model(self, channel: Channel) -> ListedModel:
+        described = ListedModel(channel.model)
+        with suppress(Failure, StopIteration):
+            described = next(each for each in self.list_models(channel) if each.id == channel.model)
+        if described.window or (
+            channel.base_url.startswith("https") and preset_at(channel.base_url)
+        ):
+            return described
+        # Ollama cuts a long prompt in silence, and states its window only for a loaded model.
+        with suppress(Failure), self._line(channel, Stop()) as line:
+            for entry in _get(line, f"{channel.base_url.rstrip('/').removesuffix('/v1')}/api/ps")[
+                "models"
+            ]:
+                if entry["name"] in (channel.model, f"{channel.model}:latest"):
+                    return ListedModel(channel.model, int(entry["context_length"]))
+        return described
 
     def _read(self, response: httpx2.Response, incoming: Incoming) -> None:
         ended = False
@@ -99,6 +115,11 @@ class HttpProtocol(Protocol):
                     protocol=channel.protocol,
                 )
                 raise Failure(FailureKind.OUTCOME_UNKNOWN, reason) from error
+
+
+def _get(line: Line, path: str) -> Any:
+    options = {"timeout": _LIST_SECONDS}
+    return line.client.get(path, cast_to=httpx2.Response, options=options).json()
 
 
 def encoded(image: Image) -> str:

@@ -3,7 +3,7 @@
 import httpx2
 import openai
 
-from gateway.models import Channel, Effort
+from gateway.models import Channel, Effort, JsonMode
 from gateway.protocols.base import Outgoing
 from gateway.protocols.http import HttpProtocol, Json
 from gateway.protocols.schemas import is_strict
@@ -12,6 +12,7 @@ from gateway.requests import Contract
 
 class OpenAIProtocol(HttpProtocol):
     sdk_error = openai.OpenAIError
+    json_modes = (JsonMode.ENFORCED, JsonMode.OBJECT, JsonMode.NONE)
 
     def make_client(self, channel: Channel, http: httpx2.Client) -> openai.OpenAI:
         # All explicit, or the SDK would send this machine's OPENAI_* values to any server.

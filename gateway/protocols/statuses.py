@@ -30,12 +30,14 @@ def failure_for_status(status: int, body: str, retry_after: float | None = None)
         )
         return Failure(FailureKind.SIGN_IN_NEEDED, reason)
     if status >= 500:
-        return unknown_outcome(said, body)
+        return unknown_outcome(said, body if status in (500, 501) else "")
     reason = phrase(
         "The server refused the call (%(said)s). Check the channel's URL, model and account.",
         said=said,
     )
-    return Failure(FailureKind.REFUSED, reason, detail=body)
+    return Failure(
+        FailureKind.REFUSED, reason, detail=(body or said) if status in (400, 422) else ""
+    )
 
 
 def unknown_outcome(cause: str | Phrase, detail: str = "") -> Failure:

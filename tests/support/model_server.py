@@ -61,7 +61,7 @@ class Received:
 
     @property
     def contract(self):
-        return self._format.get("name")
+        return self._format.get("name") or (self.schema or {}).get("title")
 
     @property
     def schema(self):

@@ -1,0 +1,1 @@
+"""The built-in model: a trial that needs no key."""
