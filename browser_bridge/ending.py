@@ -1,0 +1,50 @@
+"""When a turn has ended. A pure function of what the page and the network show."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from browser_bridge.chat import Banner
+from browser_bridge.messages import EndRule
+from browser_bridge.profiles import Profile
+
+# Some sites send on their socket for ever; this many quiet periods of still text outweigh that.
+_CHATTER_PERIODS = 6
+
+
+class View(BaseModel):
+    """The page, as js/watch.js reports it."""
+
+    busy: bool = False
+    saw_busy: bool = False
+    still_ms: float = 0
+    answered: bool = False
+    taken: bool = False
+    can_resume: bool = False
+    streams_ended: int = 0
+    banner: Banner | None = None
+
+
+@dataclass(frozen=True)
+class Wire:
+    streams_open: int = 0
+    streams_ended: int = 0
+    prompt_request_open: bool = False
+    silent_seconds: float = 0
+
+
+def end_rule(view: View, wire: Wire, profile: Profile) -> EndRule | None:
+    """The rule by which the answer is whole, or None while it may still grow."""
+    if view.busy or not view.answered or view.still_ms < profile.settle_ms:
+        return None
+    # The page's stillness counts only from when it was told that the last stream had ended.
+    if wire.streams_open or view.streams_ended != wire.streams_ended:
+        return None
+    if view.saw_busy:
+        return "busy-marker"
+    if wire.streams_ended:
+        return "stream-end"
+    still, quiet = view.still_ms / 1000, profile.quiet_seconds
+    if wire.prompt_request_open or still < quiet:
+        return None
+    return "quiet" if wire.silent_seconds >= quiet or still >= quiet * _CHATTER_PERIODS else None

@@ -1,0 +1,105 @@
+// Following a turn through the page's own change events. Python decides when it has ended.
+
+let watch = null;
+
+class Watch {
+  constructor(profile, prompt, reopened) {
+    this.profile = profile;
+    this.transcript = new Transcript(profile, prompt, reopened);
+    this.oldBanners = new Map(banners(profile).map(({ element, text }) => [element, text]));
+    this.oldButtons = new Set(reopened ? [] : shownAmong(profile.resume));
+    this.sawBusy = false;
+    this.streamsEnded = 0;
+    this.stop = onChange(() => this.notice());
+    this.notice();
+  }
+
+  notice() {
+    const busy = shownAmong(this.profile.busy).length > 0;
+    const signature = this.transcript.signature();
+    if (busy === this.busy && signature === this.signature) return;
+    Object.assign(this, { busy, signature, sawBusy: this.sawBusy || busy });
+    this.touch();
+  }
+
+  touch() {
+    this.changed = performance.now();
+    this.wake?.();
+  }
+
+  /** Resolves when the page has come to rest after a change, or after `ms` in any case. */
+  async rest(ms) {
+    const limit = performance.now() + ms;
+    for (;;) {
+      const awaited = !this.busy && this.changed !== this.reported;
+      const due = awaited ? Math.min(this.changed + this.profile.settle_ms, limit) : limit;
+      if (performance.now() < due) {
+        await new Promise((resolve) => {
+          this.wake = resolve;
+          setTimeout(resolve, due - performance.now());
+        });
+        continue;
+      }
+      // On a loaded machine a timer can fire ahead of text that is waiting to be drawn.
+      const changed = this.changed;
+      await drawn();
+      await sleep(0);
+      this.notice();
+      if (changed === this.changed || performance.now() >= limit) return;
+    }
+  }
+
+  resumeButton() {
+    return shownAmong(this.profile.resume).findLast((button) => !this.oldButtons.has(button));
+  }
+
+  newBanner() {
+    // A wrapper of the whole list may carry the class of a banner; the prompt is no banner.
+    const asked = lettersOf(this.transcript.prompt).slice(0, PROBE_LETTERS);
+    const quotesPrompt = (text) => asked.length > 10 && lettersOf(text).includes(asked);
+    return banners(this.profile).find(
+      ({ element, text }) => this.oldBanners.get(element) !== text && !quotesPrompt(text),
+    );
+  }
+
+  view() {
+    const stillMs = performance.now() - this.changed;
+    if (stillMs >= this.profile.settle_ms) this.reported = this.changed;
+    const answered = !this.busy && this.transcript.answer().length > 0;
+    return {
+      busy: this.busy,
+      saw_busy: this.sawBusy,
+      still_ms: stillMs,
+      answered,
+      taken: this.sawBusy || answered || !api.draft(this.profile).trim(),
+      can_resume: Boolean(this.resumeButton()),
+      streams_ended: this.streamsEnded,
+      banner: bannerFacts(this.newBanner()),
+    };
+  }
+}
+
+api.watch = (profile, prompt, reopened) => {
+  watch?.stop();
+  watch = new Watch(profile, prompt, reopened);
+};
+
+/** Null when the page has navigated, and with that lost its watch. */
+api.look = async (ms) => {
+  await watch?.rest(ms);
+  return watch?.view() ?? null;
+};
+
+api.streamEnded = (count) => {
+  if (!watch) return;
+  watch.streamsEnded = count;
+  watch.touch();
+};
+
+/** Press "continue", and wait for the page to react. */
+api.resume = async (ms) => {
+  const { signature } = watch;
+  watch.sawBusy = false;
+  watch.resumeButton()?.click();
+  return Boolean(await until(() => watch.sawBusy || watch.signature !== signature, ms));
+};

@@ -1,0 +1,26 @@
+"""How every front end here reaches the scripted model."""
+
+import json
+import os
+
+import httpx
+
+URL = os.environ["MODEL_URL"] + "/chat/completions"
+
+
+async def words(prompt):
+    messages = [{"role": "user", "content": prompt}]
+    # A client for each answer, since some front ends run each on a new event loop.
+    async with httpx.AsyncClient(timeout=None) as client:
+        request = client.stream("POST", URL, json={"messages": messages})
+        async with request as response:
+            async for line in response.raise_for_status().aiter_lines():
+                if line.startswith("data: {"):
+                    yield json.loads(line[6:])["choices"][0]["delta"].get("content", "")
+
+
+async def growing(prompt):
+    text = ""
+    async for piece in words(prompt):
+        text += piece
+        yield text
