@@ -5,13 +5,12 @@ import logging
 import re
 from datetime import UTC, datetime
 
-# Each pattern's first group stays; the rest of the match goes.
+# Ours, and those in URLs; the gateway knows the rest. Each match keeps only its first group.
 _SECRETS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"((?:/|%2F)login(?:/|%2F))[\w-]+",
-        r"\b(boss_|sk-)[\w-]{16,}",
-        r"\b(bearer )[\w.~+/=-]{8,}",
+        r"\b(boss_)[\w-]{32,}",
         r"(://)[^/\s@]+(?=@)",
         r"([?&][\w.%-]{1,64}=)[^&\s\"']+",
     )
@@ -32,6 +31,9 @@ class JsonLines(logging.Formatter):
 
 
 def scrub(text: str) -> str:
+    # Imported here: it brings in cryptography, and most commands never log a line.
+    from gateway.redaction import hide_secrets
+
     for secret in _SECRETS:
         text = secret.sub(r"\1[hidden]", text)
-    return text
+    return hide_secrets(text)

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import IO
 
 from django.apps import apps
 from django.conf import settings
@@ -29,9 +30,14 @@ def migrate_if_needed() -> None:
         refuse_newer(applied)
         if applied == shipped:
             return
-        if applied and connection.vendor == "sqlite":
-            _back_up()
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if connection.vendor != "sqlite":
+            _migrate()
+        elif applied:
+            with _engine_stopped():
+                _back_up()
+                _migrate()
+        else:
+            _create_sqlite()
 
 
 def refuse_newer(applied: Migrations) -> None:
@@ -79,12 +85,39 @@ def _only_migrator() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
 
 
+def _migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _create_sqlite() -> None:
+    """Built in memory and copied in one commit: quick, and an interrupted start leaves no half."""
+    on_disk = connection.connection
+    in_memory = {**connection.get_connection_params(), "database": ":memory:"}
+    with closing(connection.get_new_connection(in_memory)) as draft:
+        draft.isolation_level = None
+        connection.connection = draft
+        try:
+            _migrate()
+        finally:
+            connection.connection = on_disk
+        with connection.wrap_database_errors:
+            draft.backup(on_disk)
+
+
+def _engine_stopped() -> IO[bytes]:
+    try:
+        return lock("engine", wait=False)
+    except BlockingIOError:
+        reason = phrase("An older AI BOSS is running on this data folder. Stop it, then try again.")
+        raise Problem("engine_older", reason) from None
+
+
 def _back_up() -> None:
     folder = Path(settings.BOSS_HOME) / "backups"
     folder.mkdir(mode=0o700, exist_ok=True)
     draft = folder / "before-migration.partial"
     draft.unlink(missing_ok=True)
-    with closing(sqlite3.connect(draft)) as copy:
+    with connection.wrap_database_errors, closing(sqlite3.connect(draft)) as copy:
         connection.connection.backup(copy)
     draft.rename(folder / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
     for old in sorted(folder.glob("before-migration-*.sqlite3"))[:-_BACKUPS_KEPT]:
