@@ -9,6 +9,7 @@ from django.utils import timezone
 from core import live
 from core.db import after_commit, batch
 from core.models import Event
+from core.texts import storable
 
 BOSS = "boss"
 OWNER = "owner"
@@ -18,8 +19,10 @@ def record(
     kind: str, subject: str, *, actor: str = BOSS, topic: str = "", plan: str = "", **data: Any
 ) -> None:
     """Add a row to the open write() transaction. `data` is JSON, and never holds a secret."""
-    event = Event(kind=kind, subject=subject, actor=actor, topic=topic, plan=plan, data=data)
-    batch(_append, event)
+    stored = _as_stored(data)
+    batch(
+        _append, Event(kind=kind, subject=subject, actor=actor, topic=topic, plan=plan, data=stored)
+    )
 
 
 def link_hash(previous_hash: str, event: Event) -> str:
@@ -40,6 +43,18 @@ def first_broken_link() -> int | None:
 
 def last_event_id() -> int:
     return _head()[0]
+
+
+def _as_stored(value: Any) -> Any:
+    """A copy that either database gives back unchanged, so that its hash can be checked."""
+    if isinstance(value, dict):
+        return {storable(str(key)): _as_stored(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_stored(item) for item in value]
+    if isinstance(value, float):
+        # PostgreSQL drops the sign of zero, and turns 1e16 into an integer. JSON has no NaN.
+        return value + 0.0 if abs(value) < 1e16 else str(value)
+    return storable(value) if isinstance(value, str) else value
 
 
 def _head() -> tuple[int, str]:

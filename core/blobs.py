@@ -51,10 +51,11 @@ def put(chunks: bytes | Iterable[bytes], area: Area = "temporary") -> Blob:
                 require_size(size)
                 digest.update(chunk)
                 spool.write(chunk)
-        store().put(area, digest.hexdigest(), Path(name))
+        sha256 = digest.hexdigest()
+        store().put("long-term" if _kept_copy_is_damaged(sha256) else area, sha256, Path(name))
     finally:
         Path(name).unlink(missing_ok=True)
-    return Blob(digest.hexdigest(), size)
+    return Blob(sha256, size)
 
 
 def put_file(path: Path, area: Area = "temporary") -> Blob:
@@ -89,18 +90,31 @@ def fetch(sha256: str) -> Iterator[Path]:
 def read_back(sha256: str) -> Iterator[Path]:
     """The blob as a local file, once its bytes have been read and still give its hash."""
     with fetch(sha256) as path:
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-                raise BlobDamaged(
-                    "blob_altered",
-                    phrase("A stored file was altered. Restore it, or deliver it again."),
-                )
+        if _hash_of(path) != sha256:
+            raise BlobDamaged(
+                "blob_altered",
+                phrase("A stored file was altered. Restore it, or deliver it again."),
+            )
         yield path
 
 
 def read(sha256: str) -> bytes:
     with read_back(sha256) as path:
         return path.read_bytes()
+
+
+def _kept_copy_is_damaged(sha256: str) -> bool:
+    """Such a copy is read first, so it would hide the sound bytes that are being delivered."""
+    try:
+        with store().fetch("long-term", sha256) as path:
+            return _hash_of(path) != sha256
+    except FileNotFoundError:
+        return False
+
+
+def _hash_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -5,14 +5,17 @@ milliseconds beside model calls of seconds, and taking turns is what makes a bud
 release of a child and the next link of the audit chain safe without a lock of their own.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from django.db import connection, transaction
 
+logger = logging.getLogger(__name__)
 _ADVISORY_LOCK = 0xB055
 # SQLite's busy handler sleeps and retries; a lock hands over at once.
 _turn = threading.Lock()
@@ -47,7 +50,7 @@ def write() -> Iterator[None]:
         finally:
             _local.open = None
     for callback in opened.after_commit:
-        transaction.on_commit(callback, robust=True)
+        transaction.on_commit(partial(_notify, callback))
 
 
 @contextmanager
@@ -90,6 +93,11 @@ def batch(flush: Callable[[list[Any]], None], item: object) -> None:
     _current().batches.setdefault(flush, []).append(item)
 
 
+def batched(flush: Callable[[list[Any]], None]) -> list[Any]:
+    """What this transaction has given to `flush` so far."""
+    return _current().batches.get(flush, [])
+
+
 def after_commit(callback: Callable[[], object]) -> None:
     _current().after_commit.append(callback)
 
@@ -103,6 +111,14 @@ def release_connection() -> None:
 def stop_writing() -> None:
     """For a process about to exit: the open transaction may end, and no other begins."""
     _turn.acquire(timeout=2)
+
+
+def _notify(callback: Callable[[], object]) -> None:
+    # The change is committed, so its caller must not be told that it failed.
+    try:
+        callback()
+    except Exception:
+        logger.exception("A step after a commit failed.")
 
 
 def _current() -> _Open:

@@ -14,7 +14,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core import dispatch, holders
-from core.db import after_commit, batch
+from core.db import after_commit, batch, batched
 from core.ids import new_id
 from core.models import Job
 from core.phrases import Phrase
@@ -84,7 +84,9 @@ def schedule(kind: str, subject: str, queue: str, *, delay: float = 0) -> None:
 
 def ensure(kind: str, subject: str, queue: str, *, delay: float = 0) -> None:
     """Inside write(): like schedule(), but a step that is already due or running is left alone."""
-    if not Job.objects.filter(id=f"{kind}:{subject}").exists():
+    job_id = f"{kind}:{subject}"
+    last = next((each for each in reversed(batched(_store)) if str(each) == job_id), None)
+    if not (isinstance(last, Job) if last else Job.objects.filter(id=job_id).exists()):
         schedule(kind, subject, queue, delay=delay)
 
 
@@ -111,7 +113,7 @@ def claimable() -> QuerySet[Job]:
 
 def _store(changes: list[Job | str]) -> None:
     """One statement however many jobs a transaction schedules. An id alone is a revocation."""
-    latest = {change if isinstance(change, str) else change.id: change for change in changes}
+    latest = {str(change): change for change in changes}
     if revoked := [change for change in latest.values() if isinstance(change, str)]:
         Job.objects.filter(id__in=revoked).delete()
     Job.objects.bulk_create(

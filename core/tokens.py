@@ -12,6 +12,7 @@ from core.db import write
 from core.models import LoginLink, Scope, Token
 from core.phrases import phrase
 from core.problems import Conflict, NotFound, Refused
+from core.texts import storable
 
 LINK_LIFETIME = timedelta(hours=1)
 _USE_NOTED_EVERY = timedelta(minutes=10)
@@ -38,6 +39,7 @@ def create_token(name: str, scopes: Sequence[str], *, actor: str) -> tuple[Token
 
 @write()
 def revoke_token(name: str, *, actor: str) -> None:
+    name = storable(name.strip())
     token = Token.objects.filter(name=name, revoked_at=None).first()
     if token is None:
         raise NotFound("not_found", phrase("No token in use is named %(name)s.", name=name))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,13 +19,14 @@ def seal(secret: str) -> str:
 
 
 def unseal(sealed: str) -> str:
-    try:
-        return _cipher(settings.BOSS_KEY_FILE).decrypt(sealed.encode()).decode()
-    except InvalidToken:
-        raise Problem(
-            "key_unreadable",
-            phrase("A stored key was sealed with another key file. Enter the key again."),
-        ) from None
+    # Only sealing creates the key file: a worker that was given none must not invent its own.
+    if settings.BOSS_KEY_FILE.exists():
+        with suppress(InvalidToken):
+            return _cipher(settings.BOSS_KEY_FILE).decrypt(sealed.encode()).decode()
+    raise Problem(
+        "key_unreadable",
+        phrase("A stored key was sealed with another key file. Enter the key again."),
+    )
 
 
 @cache

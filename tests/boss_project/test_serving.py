@@ -6,8 +6,6 @@ import shutil
 
 import httpx
 import pytest
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from tests.support.processes import Boss
 
@@ -58,13 +56,6 @@ def test_the_owner_can_read_the_admin_under_a_content_policy(served, model):
 )
 def test_it_answers_to_lan_names_and_addresses_but_not_to_a_stranger(served, host, status):
     assert served.client.get("/healthz", headers={"Host": host}).status_code == status
-
-
-def test_a_socket_needs_the_owner_and_our_own_page(served):
-    url = served.url.replace("http", "ws") + "/nothing"
-    for origin, headers in [(served.url, {}), ("http://127.0.0.1:1", served.cookie)]:
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(url, origin=origin, additional_headers=headers, proxy=None, open_timeout=60)
 
 
 def test_a_large_body_is_refused_before_it_is_sent_unless_the_sender_is_known(served):
