@@ -45,7 +45,9 @@ def write() -> Iterator[None]:
         _local.open = opened
         try:
             yield
-            for flush, items in opened.batches.items():
+            # Latest first, since a flush may add to the batches that were begun before it.
+            while opened.batches:
+                flush, items = opened.batches.popitem()
                 flush(items)
         finally:
             _local.open = None
@@ -89,7 +91,7 @@ def savepoint() -> Iterator[None]:
 
 
 def batch(flush: Callable[[list[Any]], None], item: object) -> None:
-    """Have `flush` called once, just before the commit, with every item given to it."""
+    """Have `flush` called just before the commit, with every item given to it."""
     _current().batches.setdefault(flush, []).append(item)
 
 

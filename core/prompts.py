@@ -1,13 +1,16 @@
 """Prompts are template files: templates/prompts/<name>.<language>.j2, in `en` and `zh`."""
 
+import json
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 from django.conf import settings
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 Language = Literal["en", "zh"]
+# Django's name for each language.
+LOCALES = {"en": "en", "zh": "zh-hans"}
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 
@@ -24,10 +27,14 @@ def language_of(text: str) -> Language:
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(settings.BOSS_ASSETS / "templates" / "prompts"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.filters["compact_json"] = partial(
+        json.dumps, ensure_ascii=False, separators=(",", ":")
+    )
+    return environment

@@ -16,7 +16,9 @@ def storable(text: str) -> str:
 def accept_text(text: str, what: Phrase, *, limit: int, required: bool = True) -> str:
     text = text.strip()
     if required and not text:
-        raise Refused("empty", phrase("The %(what)s is empty. Write one, and try again.", what=what))
+        raise Refused(
+            "empty", phrase("The %(what)s is empty. Write one, and try again.", what=what)
+        )
     if len(text) > limit:
         raise Refused(
             "too_long",

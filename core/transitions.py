@@ -50,6 +50,14 @@ def update(record: Stateful, **changes: Any) -> None:
         setattr(record, name, value)
 
 
+def note_wait(record: Stateful, why: Phrase) -> None:
+    """Show why a record waits. Waiting again for the same cause is not news."""
+    if record.reason.get("template") != why["template"]:
+        update(record, reason=why)
+        kind = f"{record._meta.model_name}.waiting"
+        audit.record(kind, record.pk, reason=why, **record.audit_scope())
+
+
 def require_version(record: Stateful, seen: int | None) -> None:
     """Refuse an action that was chosen while looking at an older state."""
     if seen is not None and seen != record.version:

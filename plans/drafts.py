@@ -1,0 +1,69 @@
+"""A draft's life: asked for, settled by the planner, then confirmed or superseded."""
+
+from core import audit, jobs
+from core.db import write
+from core.phrases import Phrase, phrase
+from core.problems import Conflict
+from core.transitions import move, require_version
+from gateway.calls import cancel_calls
+from plans.contract import PlanSpec
+from plans.models import Draft
+
+DRAFT_JOB = "draft"
+Status = Draft.Status
+OPEN = (Status.VALIDATING, Status.DRAFT, Status.CLARIFICATION, Status.FAILED)
+
+
+@write()
+def open_draft(draft: Draft, *, actor: str) -> Draft:
+    draft.save(force_insert=True)
+    audit.record("draft.validating", draft.id, actor=actor, **draft.audit_scope())
+    jobs.schedule(DRAFT_JOB, draft.id, draft.channel.queue)
+    return draft
+
+
+def settle_draft(draft: Draft, answer: PlanSpec, *, calls: int) -> None:
+    """Inside write(). A replacement that works supersedes the draft that it was asked for."""
+    if answer.intent == "refuse":
+        status, reason = Status.FAILED, phrase("The boss declined: %(why)s", why=answer.summary)
+    elif answer.intent == "plan" and answer.tasks:
+        status, reason = Status.DRAFT, None
+    else:
+        status, reason = Status.CLARIFICATION, phrase("Answer the boss, and it will draft again.")
+        answer = answer.model_copy(update={"tasks": []})
+    move(draft, status, reason=reason, content=answer.as_json(), calls=calls)
+    if draft.replaces and draft.replaces.status in OPEN and status != Status.FAILED:
+        _supersede(draft.replaces, audit.BOSS)
+
+
+def fail_draft(draft: Draft, reason: Phrase, *, calls: int) -> None:
+    move(draft, Status.FAILED, reason=reason, calls=calls)
+
+
+def confirmable(draft_id: str, version: int | None) -> Draft:
+    draft = Draft.find(draft_id)
+    require_version(draft, version)
+    if draft.status != Status.DRAFT:
+        raise Conflict(
+            "wrong_state",
+            phrase(
+                "Only a finished draft can be confirmed, and this one is %(status)s. %(why)s",
+                status=draft.status,
+                why=draft.reason or "",
+            ),
+        )
+    return draft
+
+
+def mark_confirmed(draft: Draft, *, actor: str) -> None:
+    """Inside write(). The topic's other drafts stay visible, and can no longer be confirmed."""
+    move(draft, Status.CONFIRMED, actor=actor)
+    for other in Draft.objects.filter(topic_id=draft.topic_id, status__in=OPEN):
+        _supersede(other, actor)
+
+
+def _supersede(draft: Draft, actor: str) -> None:
+    if draft.status == Status.VALIDATING:
+        jobs.revoke(DRAFT_JOB, draft.id)
+        cancel_calls(draft.id)
+    move(draft, Status.SUPERSEDED, actor=actor, reason=draft.reason)
