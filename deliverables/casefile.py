@@ -1,0 +1,125 @@
+"""All that is known about a task's current work, gathered once for judging or showing it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.phrases import Phrase, phrase
+from deliverables.models import Deliverable, Evidence, Review, VerificationRun
+from deliverables.policy import Standing
+from plans.models import Criterion, Task
+
+# Code's own checks are filed beside the criteria, under keys that no plan can choose.
+INTEGRITY = "task:integrity"
+_OWN_CHECKS = {
+    INTEGRITY: phrase("The file is whole, and is what its name says"),
+    "task:citations": phrase("Every quoted citation is in its source"),
+    "task:figures": phrase("Its figures are the computed ones"),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One criterion, or one of code's own checks, with all that was found about it."""
+
+    key: str
+    name: str | Phrase
+    deliverable: str
+    required: bool = True
+    criterion: Criterion | None = None
+    check: dict[str, Any] | None = None
+    verdict: dict[str, Any] | None = None
+    evidence: Evidence | None = None
+
+    @property
+    def standing(self) -> Standing:
+        criterion = self.criterion
+        unchecked = "unsupported" if criterion is None or criterion.expect else None
+        return Standing(
+            self.name,
+            check=self.check["status"] if self.check else unchecked,
+            reviewed=bool(criterion and criterion.is_reviewed),
+            verdict=self.verdict["verdict"] if self.verdict else None,
+            claimed=bool(self.evidence and self.evidence.claimed),
+            for_owner=bool(criterion and criterion.method == Criterion.Method.OWNER),
+        )
+
+
+@dataclass
+class CaseFile:
+    task: Task
+    criteria: list[Criterion]
+    deliverables: list[Deliverable]
+    # The latest run for each deliverable, by the deliverable's id.
+    verifications: dict[str, VerificationRun] = field(default_factory=dict)
+    evidence: list[Evidence] = field(default_factory=list)
+    review: Review | None = None
+    read_again: bool = False
+
+    def lines(self) -> Iterator[Line]:
+        verdicts = {each["criterion_id"]: each for each in self._valid_verdicts()}
+        evidence = {each.id: each for each in self.evidence}
+        for deliverable in self.deliverables:
+            run = self.verifications.get(deliverable.id)
+            checks = dict(run.checks) if run else {INTEGRITY: None}
+            for criterion in self.criteria_of(deliverable):
+                verdict = verdicts.get(criterion.key)
+                yield Line(
+                    criterion.key,
+                    criterion.text,
+                    deliverable.name,
+                    criterion.required,
+                    criterion,
+                    checks.pop(criterion.key, None),
+                    verdict,
+                    evidence.get(verdict["evidence_id"]) if verdict else None,
+                )
+            for key, check in checks.items():
+                yield Line(key, _OWN_CHECKS.get(key, key), deliverable.name, check=check)
+
+    def standings(self) -> tuple[Standing, ...]:
+        return tuple(line.standing for line in self.lines() if line.required)
+
+    def criteria_of(self, deliverable: Deliverable) -> list[Criterion]:
+        return [each for each in self.criteria if each.deliverable == deliverable.name]
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.deliverables) == len(self.task.expected)
+
+    @property
+    def first_attempt(self) -> int:
+        """The attempt in which the oldest part of the current work was made."""
+        return min((each.attempt for each in self.deliverables), default=self.task.attempt)
+
+    def _valid_verdicts(self) -> list[dict[str, Any]]:
+        valid = self.review and self.review.status == Review.Status.VALID
+        return self.review.verdicts if self.review and valid else []
+
+
+def open_case(task: Task, *, verified: bool = True, reviewed: bool = True) -> CaseFile:
+    """A step that is about to verify or review says so, and is spared reading the earlier one."""
+    case = CaseFile(task, task.current_criteria(), current_deliverables(task))
+    ids = [each.id for each in case.deliverables]
+    if verified:
+        runs = VerificationRun.objects.filter(deliverable_id__in=ids).order_by("id")
+        case.verifications = {run.deliverable_id: run for run in runs}
+    case.evidence = list(_current_evidence(case))
+    if reviewed:
+        case.review = task.reviews.filter(attempt=task.attempt).first()
+    return case
+
+
+def current_deliverables(task: Task) -> list[Deliverable]:
+    order = {each["name"]: position for position, each in enumerate(task.expected)}
+    return sorted(task.deliverables.filter(current=True), key=lambda each: order[each.name])
+
+
+def _current_evidence(case: CaseFile) -> Iterator[Evidence]:
+    deliverables = {each.id for each in case.deliverables}
+    runs = {None, *(run.id for run in case.verifications.values())}
+    for each in case.task.evidence.filter(attempt__gte=case.first_attempt).order_by("id"):
+        if each.deliverable_id is None or (
+            each.deliverable_id in deliverables and each.verification_id in runs
+        ):
+            yield each

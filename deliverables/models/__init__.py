@@ -1,0 +1,4 @@
+from deliverables.models.deliverable import Deliverable, Evidence, VerificationRun
+from deliverables.models.judgement import Decision, Review
+
+__all__ = ["Decision", "Deliverable", "Evidence", "Review", "VerificationRun"]

@@ -1,0 +1,1 @@
+"""The quoted review, and the exam that a reviewer must pass."""
