@@ -17,6 +17,12 @@ class Chore:
 
 # The kind given to core.jobs.schedule(), and the core.jobs.Step that runs it.
 STEPS: dict[str, str] = {
+    "draft": "orchestrator.planner.drafting.STEP",
+    "task": "orchestrator.loop.task_step.STEP",
+    "release-children": "orchestrator.loop.followups.RELEASE",
+    "plan-summary": "orchestrator.loop.followups.SUMMARY",
+    "impact-note": "orchestrator.loop.impact.STEP",
+    "exam": "deliverables.exam.STEP",
     "chore": "orchestrator.engine.chores.STEP",
 }
 

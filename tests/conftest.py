@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import connection
 
 from tests.support.browser import chromium, open_page
+from tests.support.model_server import ModelServer
+from tests.support.plans import Script
 from tests.support.processes import Boss
 from tests.support.servers import Postgres, Redis
 
@@ -97,3 +99,11 @@ def page(browser):
     with open_page(browser) as opened:
         yield opened
         assert opened.errors == []
+
+
+@pytest.fixture
+def model(transactional_db):
+    """A trusted default channel, whose `script` plans, writes and reviews honestly."""
+    with ModelServer(Script()) as server:
+        server.default = server.channel()
+        yield server

@@ -1,0 +1,15 @@
+"""The capability catalogue. What is not listed here does not exist."""
+
+from orchestrator.capabilities import comparison, external, reasoning
+from orchestrator.capabilities.work import Worker
+from plans.capability import Catalogue
+
+WORKERS: dict[str, Worker] = {
+    worker.capability.id: worker
+    for worker in (
+        reasoning.WORKER,
+        comparison.WORKER,
+        external.WORKER,
+    )
+}
+CATALOGUE: Catalogue = {name: worker.capability for name, worker in WORKERS.items()}

@@ -1,0 +1,1 @@
+"""The task loop: execute, verify, review, and what follows from them."""

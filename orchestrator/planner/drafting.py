@@ -1,0 +1,179 @@
+"""A draft's job: ask the planner, and give it one repair and one replan. No more."""
+
+from dataclasses import dataclass, field
+
+from django.utils import translation
+
+from conversations.sources import Sources, load_sources
+from core.db import write
+from core.faults import fault_point
+from core.jobs import Lease, Step
+from core.phrases import Phrase, phrase, render
+from core.problems import Problem, Refused, Unavailable
+from core.prompts import LOCALES, render_prompt
+from core.transitions import note_wait
+from gateway.answers import MalformedAnswer, parse_json_answer
+from gateway.budgets import PROFILES
+from gateway.requests import Contract, Request, Turn
+from memory.context import Recall, ask_in_context
+from orchestrator.capabilities import CATALOGUE
+from orchestrator.planner.schema import plan_contract, small_plan_contract
+from plans.contract import PlanSpec
+from plans.drafts import fail_draft, settle_draft
+from plans.models import Draft, Task
+from plans.setup import current_setup
+from plans.succession import current_spec
+from plans.validation import plan_errors
+
+_ERRORS_QUOTED = 20
+# A plan of many tasks is longer than the usual answer.
+_PLAN_TOKENS = 16_000
+
+
+@dataclass
+class Planner:
+    draft: Draft
+    lease: Lease
+    sources: Sources
+    contract: Contract
+    turns: list[Turn]
+    calls: int = 0
+    second_chances: set[str] = field(default_factory=lambda: {"repair", "replan"})
+
+    def plan(self) -> PlanSpec:
+        purpose = "plan"
+        while True:
+            text = self._ask(purpose)
+            try:
+                answer = parse_json_answer(text, PlanSpec)
+                purpose, errors = "replan", self._errors(answer)
+            except MalformedAnswer as malformed:
+                purpose, errors = "repair", [phrase("%(e)s.", e=e) for e in malformed.errors]
+            if not errors:
+                return answer
+            errors = errors[:_ERRORS_QUOTED]
+            if purpose not in self.second_chances:
+                reason = phrase(
+                    "The planner gave no usable plan. %(errors)s Reword the goal, or use a "
+                    "stronger channel.",
+                    errors=errors,
+                )
+                raise Problem("no_usable_plan", reason)
+            self.second_chances.remove(purpose)
+            fix = render_prompt("planner/fix", self.draft.language, errors=map(render, errors))
+            self.turns += [Turn("assistant", text), Turn("user", fix)]
+
+    def _errors(self, answer: PlanSpec) -> list[Phrase]:
+        if answer.intent != "plan" or (answer.questions and not answer.tasks):
+            said = answer.summary or answer.questions
+            return [] if said else [phrase("Give tasks, or a summary that says why not.")]
+        setup = current_setup(
+            profile=self.draft.profile, effort=self.draft.effort, boss=self.draft.channel
+        )
+        return plan_errors(answer, self.sources, CATALOGUE, setup)
+
+    def _ask(self, purpose: str) -> str:
+        draft, profile = self.draft, PROFILES[self.draft.profile]
+        if profile.planning_calls and draft.calls + self.calls >= profile.planning_calls:
+            reason = phrase(
+                "This draft has used the %(calls)s planning calls of its profile. Start a new "
+                "one, or choose a larger profile.",
+                calls=profile.planning_calls,
+            )
+            raise Refused("planning_calls_spent", reason)
+        self.calls += 1
+        request = Request(
+            draft.channel,
+            tuple(self.turns),
+            purpose,
+            key=f"draft:{draft.id}:{self.calls}",
+            subject=draft.id,
+            contract=self.contract,
+            max_output=1000
+            if draft.channel.small
+            else min(_PLAN_TOKENS, profile.output or _PLAN_TOKENS),
+            temperature=0,
+            effort=draft.effort,
+            topic=draft.topic_id,
+            on_reserved=lambda call: self.lease.check(),
+        )
+        recall = None if draft.channel.small else Recall(draft.topic_id, query=draft.goal)
+        return ask_in_context(request, recall, profile=draft.profile).text
+
+
+def _draft(lease: Lease) -> None:
+    draft = Draft.objects.select_related("channel", "replaces").get(id=lease.subject)
+    if draft.status != Draft.Status.VALIDATING:
+        return
+    with translation.override(LOCALES[draft.language]):
+        planner = _planner(draft, lease)
+        try:
+            answer = planner.plan()
+        except Unavailable:
+            raise
+        except Problem as problem:
+            with write():
+                lease.finish()
+                fail_draft(draft, problem.reason, calls=draft.calls + planner.calls)
+            return
+    fault_point("draft.planned")
+    # Workers read the plan's goal, so it stays in the owner's own words.
+    goal = "\n\n".join(filter(None, [draft.goal, draft.note]))
+    with write():
+        lease.finish()
+        draft.refresh_from_db()
+        settle_draft(
+            draft, answer.model_copy(update={"goal": goal}), calls=draft.calls + planner.calls
+        )
+
+
+def _planner(draft: Draft, lease: Lease) -> Planner:
+    sources, language = load_sources(draft.sources), draft.language
+    available = [each for each in CATALOGUE.values() if not each.unavailable_reason()]
+    if draft.channel.small:
+        system = render_prompt("planner/small", language)
+        contract = small_plan_contract(language, sources)
+    else:
+        described = [
+            {
+                "id": c.id,
+                "does": render(c.does),
+                "takes": render(c.takes),
+                "types": c.deliverable_types,
+            }
+            for c in available
+        ]
+        system = render_prompt("planner/system", language, capabilities=described)
+        contract = plan_contract([each.id for each in available], sources)
+    user = render_prompt(
+        "planner/goal",
+        language,
+        goal=draft.goal,
+        note=draft.note,
+        sources=sources,
+        **_before(draft),
+    )
+    return Planner(draft, lease, sources, contract, [Turn("system", system), Turn("user", user)])
+
+
+def _before(draft: Draft) -> dict[str, object]:
+    """The draft or plan that this one follows, and what of it is already accepted."""
+    earlier, accepted = draft.replaces.content if draft.replaces else None, []
+    if plan := draft.predecessor:
+        earlier = earlier or current_spec(plan).as_json()
+        accepted = list(
+            plan.tasks.filter(status=Task.Status.COMPLETED).values_list("key", flat=True)
+        )
+    return {"earlier": earlier, "accepted": accepted}
+
+
+def _show_why_it_waits(draft_id: str, why: Phrase) -> None:
+    note_wait(Draft.objects.get(id=draft_id), why)
+
+
+def _give_up(draft_id: str, why: Phrase) -> None:
+    draft = Draft.objects.get(id=draft_id)
+    fail_draft(draft, why, calls=draft.calls)
+
+
+STEP = Step(_draft, give_up=_give_up, on_wait=_show_why_it_waits)
