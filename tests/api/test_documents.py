@@ -41,7 +41,7 @@ def test_a_file_source_shows_no_host_path(model, tmp_path):
     (tmp_path / "notes.txt").write_text("Two disks.")
     content = plans.plan(plans.task(sources=["n"]), sources={"n": str(tmp_path / "notes.txt")})
 
-    document = plan_document(run(content))
+    document = plan_document(run(content, tmp_path))
 
     assert document["sources"]["n"]["label"] == "notes.txt"
     assert str(tmp_path) not in str(document)
