@@ -11,6 +11,8 @@ COMMANDS = {
     "run": "Draft, confirm, run and follow a plan.",
     "inbox": "List what waits for the owner.",
     "decide": "Accept, rework, reject or reopen a task.",
+    "task": "Run, pause, resume, cancel, retry or deliver to a task.",
+    "plan": "List, confirm, follow, cancel, replan or repeat plans.",
     "ask": "Send standard input to a channel.",
     "council": "Put a question to a five-model council.",
     "verify": "Check files against an expectation.",

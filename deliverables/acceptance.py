@@ -33,15 +33,7 @@ def why_not_acceptable(case: CaseFile) -> Phrase | None:
 
 def unsettled(case: CaseFile) -> list[Line]:
     """Required criteria that neither code nor a review settled. The owner's note must."""
-    return [
-        line
-        for line in case.lines()
-        if line.required
-        and (standing := line.standing)
-        and (
-            standing.check == "unsupported" or (standing.reviewed and standing.verdict != "accept")
-        )
-    ]
+    return [line for line in case.lines() if line.required and line.standing.is_open]
 
 
 def read_evidence_again(case: CaseFile) -> None:

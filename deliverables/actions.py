@@ -67,10 +67,10 @@ def _forward(task: Task, case: CaseFile | None) -> Iterator[Offer]:
         if case is None or case.is_whole:
             yield Offer("verify")
     elif task.status in Task.JUDGED_BY_OWNER:
-        blocked = case and why_not_acceptable(case)
+        blocked = why_not_acceptable(case) if case else None
         accept = Offer("accept", blocked, needs_note=bool(case and unsettled(case)))
         rework_first = blocked or task.status == Status.REWORK_CLARIFICATION
         yield from [Offer("rework"), accept] if rework_first else [accept, Offer("rework")]
         yield Offer("reject")
-        yield Offer("retry-review", blocked or (case and why_unreviewable(case)))
+        yield Offer("retry-review", blocked or (why_unreviewable(case) if case else None))
         yield from map(Offer, ("verify", "amend", "deliver"))

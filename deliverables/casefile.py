@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.phrases import Phrase, phrase
+from core.phrases import Phrase, phrase, render
 from deliverables.models import Deliverable, Evidence, Review, VerificationRun
 from deliverables.policy import Standing
 from plans.models import Criterion, Task
@@ -30,6 +30,10 @@ class Line:
     check: dict[str, Any] | None = None
     verdict: dict[str, Any] | None = None
     evidence: Evidence | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name if isinstance(self.name, str) else render(self.name)
 
     @property
     def standing(self) -> Standing:

@@ -85,13 +85,10 @@ def _prepare_acceptance(
             ),
         )
     if note:
-        fields = {"task": task, "attempt": task.attempt, "data_class": task.data_class}
-        settles = {"settles": [line.key for line in open_lines]}
-        case.evidence.append(
-            gather(
-                Evidence.Kind.NOTE, actor, text=note, supplied_by=actor, details=settles, **fields
-            )
-        )
+        evidence = gather(Evidence.Kind.NOTE, actor, text=note, task=task, supplied_by=actor)
+        evidence.attempt, evidence.data_class = task.attempt, task.data_class
+        evidence.details = {"settles": [line.key for line in open_lines]}
+        case.evidence.append(evidence)
     read_evidence_again(case)
     grounds = [phrase("You accepted it.")]
     return write()(partial(finalise, case, actor=actor, grounds=grounds, note=note))

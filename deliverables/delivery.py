@@ -88,13 +88,17 @@ def deliver(
         task.expected
     )
     if again:
-        changes = {"revision": next_revision(task), "reworks": task.reworks + 1}
-        if complete:
-            move_task(task, Task.Status.VERIFYING, actor=actor, **changes, **next_attempt(task))
-        elif task.outside:
-            move_task(task, "queued", actor=actor, may_run=True, **changes, **next_attempt(task))
-        else:
+        if not (complete or task.outside):
             raise Refused("deliver_together", phrase("Send all the replacements in one request."))
+        move_task(
+            task,
+            Task.Status.VERIFYING if complete else Task.Status.QUEUED,
+            actor=actor,
+            may_run=True,
+            revision=next_revision(task),
+            reworks=task.reworks + 1,
+            **next_attempt(task),
+        )
     elif complete:
         move_task(task, Task.Status.VERIFYING, actor=actor)
     else:
@@ -138,7 +142,8 @@ def _register(
     first = origin == Deliverable.Origin.PRODUCT and task.attempt == 1
     earlier = {} if first else {each.name: each for each in current_deliverables(task)}
     types = {each["name"]: each["type"] for each in task.expected}
-    made, evidence = [], []
+    made = []
+    evidence: list[Evidence] = []
     for parcel in parcels:
         deliverable = _deliverable(task, parcel, types[parcel.name], origin, actor, status)
         if replaced := earlier.get(parcel.name):

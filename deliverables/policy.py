@@ -29,6 +29,15 @@ class Standing:
     claimed: bool = False
     for_owner: bool = False
 
+    @property
+    def is_faulted(self) -> bool:
+        return self.check == "failed" or self.verdict == "rework"
+
+    @property
+    def is_open(self) -> bool:
+        """Code could not judge it, or a reviewer should have accepted it and did not."""
+        return self.check == "unsupported" or (self.reviewed and self.verdict != "accept")
+
 
 @dataclass(frozen=True)
 class Case:

@@ -47,11 +47,10 @@ def correct(task: Task, note: str, channel: Channel | None, *, actor: str) -> De
 
 
 def _notes(line: Line) -> Iterator[str]:
-    name = line.name if isinstance(line.name, str) else render(line.name)
     if line.check and line.check["status"] == "failed":
         errors = [each for each in line.check["findings"] if each["severity"] == "error"]
         for each in errors[:_FINDINGS_A_CHECK]:
-            yield f"{line.deliverable}: {name} → {render(each)}"
+            yield f"{line.deliverable}: {line.title} → {render(each)}"
     if line.verdict and line.verdict["verdict"] == "rework":
         advice = line.verdict["rework_instructions"] or line.verdict["reason"]
-        yield f"{line.deliverable}: {name} → {advice}".removesuffix(" → ")
+        yield f"{line.deliverable}: {line.title} → {advice}".removesuffix(" → ")

@@ -118,6 +118,13 @@ class PlanSpec(Spec):
     limitations: Lines = []
     budget_tokens: Amount | None = None
 
+    def at_least(self, data_class: str) -> "PlanSpec":
+        """A plan that was made from private words is private in every task."""
+        if data_class != "private":
+            return self
+        tasks = [task.model_copy(update={"data_class": data_class}) for task in self.tasks]
+        return self.model_copy(update={"tasks": tasks})
+
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 

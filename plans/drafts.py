@@ -1,11 +1,15 @@
 """A draft's life: asked for, settled by the planner, then confirmed or superseded."""
 
+from typing import NamedTuple
+
 from core import audit, jobs
 from core.db import write
+from core.models import DataClass
 from core.phrases import Phrase, phrase
 from core.problems import Conflict
 from core.transitions import move, require_version
 from gateway.calls import cancel_calls
+from gateway.models import Channel
 from plans.contract import PlanSpec
 from plans.models import Draft
 
@@ -14,15 +18,25 @@ Status = Draft.Status
 OPEN = (Status.VALIDATING, Status.DRAFT, Status.CLARIFICATION, Status.FAILED)
 
 
+class Wishes(NamedTuple):
+    """How the owner wants a plan made. What is left out follows the preferences."""
+
+    channel: Channel | None = None
+    profile: str | None = None
+    effort: str | None = None
+    data_class: str = DataClass.INTERNAL
+
+
 @write()
 def open_draft(draft: Draft, *, actor: str) -> Draft:
     draft.save(force_insert=True)
-    audit.record("draft.validating", draft.id, actor=actor, **draft.audit_scope())
-    jobs.schedule(DRAFT_JOB, draft.id, draft.channel.queue)
+    audit.record(f"draft.{draft.status}", draft.id, actor=actor, **draft.audit_scope())
+    if draft.channel and draft.status == Status.VALIDATING:
+        jobs.schedule(DRAFT_JOB, draft.id, draft.channel.queue)
     return draft
 
 
-def settle_draft(draft: Draft, answer: PlanSpec, *, calls: int) -> None:
+def settle_draft(draft: Draft, answer: PlanSpec, *, calls: int, data_class: str) -> None:
     """Inside write(). A replacement that works supersedes the draft that it was asked for."""
     if answer.intent == "refuse":
         status, reason = Status.FAILED, phrase("The boss declined: %(why)s", why=answer.summary)
@@ -31,7 +45,7 @@ def settle_draft(draft: Draft, answer: PlanSpec, *, calls: int) -> None:
     else:
         status, reason = Status.CLARIFICATION, phrase("Answer the boss, and it will draft again.")
         answer = answer.model_copy(update={"tasks": []})
-    move(draft, status, reason=reason, content=answer.as_json(), calls=calls)
+    move(draft, status, reason=reason, content=answer.as_json(), calls=calls, data_class=data_class)
     if draft.replaces and draft.replaces.status in OPEN and status != Status.FAILED:
         _supersede(draft.replaces, audit.BOSS)
 

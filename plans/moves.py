@@ -102,7 +102,7 @@ def why_it_waits_to_run(task: Task) -> Phrase:
     return phrase("Automatic running is switched off, so it starts only when you choose Run.")
 
 
-def next_attempt(task: Task) -> dict[str, int]:
+def next_attempt(task: Task) -> dict[str, Any]:
     """The change that gives a task new call keys and a fresh budget."""
     if task.budget_tokens:
         open_budgets({task_budget(task, task.attempt + 1): task.budget_tokens})

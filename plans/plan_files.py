@@ -40,6 +40,16 @@ def parse_plan(value: Any) -> PlanFile:
         raise InvalidPlan(field_errors(error)) from None
 
 
+def with_sources(plan: PlanFile, keys: list[str]) -> PlanFile:
+    """Sources given beside a plan file go to its first tasks, unless a task names them."""
+    unnamed = [key for key in keys if all(key not in task.sources for task in plan.tasks)]
+    tasks = [
+        task if task.depends_on else task.model_copy(update={"sources": task.sources + unnamed})
+        for task in plan.tasks
+    ]
+    return plan.model_copy(update={"tasks": tasks})
+
+
 def field_errors(error: ValidationError) -> list[Phrase]:
     return [
         phrase(

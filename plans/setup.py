@@ -6,6 +6,7 @@ from core.phrases import phrase
 from core.problems import Refused
 from gateway import choices
 from gateway.budgets import DEFAULT_EFFORT, DEFAULT_PROFILE, PROFILES
+from gateway.local.setup import PROTOCOL as BUILT_IN
 from gateway.models import Channel, Effort
 
 
@@ -30,7 +31,11 @@ def current_setup(
                 phrase("%(value)s is not one of: %(allowed)s.", value=value[:40], allowed=allowed),
             )
     # The built-in model is a trial of the whole loop: `--local` never spends on another channel.
-    if (boss and boss.protocol == "built-in") or not choices.channels_in_use():
+    if is_trial(boss) or not choices.channels_in_use():
         return Setup(boss, boss, boss, profile, effort)
     chosen = boss or choices.boss_channel(), choices.worker_channel(), choices.reviewer_channel()
     return Setup(*chosen, profile, effort)
+
+
+def is_trial(channel: Channel | None) -> bool:
+    return channel is not None and channel.protocol == BUILT_IN

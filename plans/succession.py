@@ -1,7 +1,5 @@
 """What a successor takes from the plan before it."""
 
-from typing import Any
-
 from plans.contract import PlanSpec
 from plans.models import Criterion, Plan, Task
 from plans.validation import in_order
@@ -12,11 +10,14 @@ REPLANNABLE = frozenset({Plan.Status.CANCELLED, Plan.Status.FAILED, Plan.Status.
 def current_spec(plan: Plan) -> PlanSpec:
     """The plan as it was confirmed, with the owner's amendments to its criteria."""
     amendments = Criterion.objects.filter(task__plan=plan, superseded=False, version__gt=1)
-    amended: dict[tuple[str, str], dict[str, Any]] = {
-        (row.pop("task__key"), row.pop("key")): {**row, "expect": row["expect"] or None}
-        for row in map(
-            dict, amendments.values("task__key", "key", "text", "method", "required", "expect")
-        )
+    amended = {
+        (each.task.key, each.key): {
+            "text": each.text,
+            "method": each.method,
+            "required": each.required,
+            "expect": each.expect or None,
+        }
+        for each in amendments.select_related("task")
     }
     content = plan.contract.content
     tasks = [

@@ -48,7 +48,7 @@ class Deliverable(Record):
     reference = models.TextField(blank=True)
     mime = models.CharField(max_length=120, blank=True)
     size = models.PositiveBigIntegerField(null=True, blank=True)
-    sha256 = models.CharField(max_length=64, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     # Phrases: what it does not cover, and why only the owner may accept it.
     limits = models.JSONField(default=list, blank=True)
     hold = models.JSONField(default=dict, blank=True)

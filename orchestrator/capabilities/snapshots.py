@@ -1,7 +1,7 @@
 """Reads a task's sources once an attempt, and keeps what was read as evidence."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from conversations.models import Source
 from conversations.sources import load_sources
@@ -59,7 +59,7 @@ def whole_sources(work: Work) -> list[Material]:
 def _take(key: str, source: Source) -> Evidence:
     from verifiers.web.reading import NotRead  # The HTTP client is slow to import.
 
-    fields = {"data_class": source.data_class}
+    fields: dict[str, Any] = {"data_class": source.data_class}
     try:
         reading = _read(source)
     except NotRead as error:

@@ -28,7 +28,7 @@ def write_deliverables(
     task, language = work.task, work.task.plan.language
     inputs = [*plan_goal(task), *upstream_material(task), *sources]
     criteria = [each for each in task.current_criteria() if not each.built_in]
-    parcels = []
+    parcels: list[Parcel] = []
     for name in (each["name"] for each in task.expected):
         system = render_prompt(prompt, language, name=name, cites=bool(sources))
         user = render_prompt(

@@ -29,6 +29,16 @@ def engine_available() -> Iterator[None]:
         yield
 
 
+def engine_is_running() -> bool:
+    if settings.BOSS_REDIS_URL:
+        return any("default" in worker.queues for worker in workers.running_workers())
+    try:
+        with lock("engine", wait=False):
+            return False
+    except BlockingIOError:
+        return True
+
+
 @contextmanager
 def standing_by() -> Iterator[None]:
     if settings.BOSS_REDIS_URL:
@@ -66,7 +76,7 @@ def _watch(engine: ExitStack, leaving: threading.Event) -> None:
 
 
 def _take_over(engine: ExitStack) -> bool:
-    if settings.BOSS_REDIS_URL and any("default" in w.queues for w in workers.running_workers()):
+    if settings.BOSS_REDIS_URL and engine_is_running():
         return False
     with ExitStack() as attempt:
         try:

@@ -63,7 +63,8 @@ def _ask(decision: Decision, boss: Channel) -> dict[str, Any]:
     prompt = render_prompt(
         "work/impact", task.plan.language, task=task, note=decision.note, affected=affected
     )
-    fields = call_fields(task, "impact") | {"key": f"impact:{decision.id}", "budgets": ()}
+    fields = call_fields(task, "impact")
+    fields.update(key=f"impact:{decision.id}", subject=decision.id, budgets=())
     request = Request(boss, [Turn("user", prompt)], contract=Contract("impact", schema), **fields)
     impact = parse_json_answer(ask_in_context(request).text, Impact)
     advice = {

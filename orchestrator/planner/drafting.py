@@ -13,9 +13,11 @@ from core.problems import Problem, Refused, Unavailable
 from core.prompts import LOCALES, render_prompt
 from core.transitions import note_wait
 from gateway.answers import MalformedAnswer, parse_json_answer
+from gateway.ask import ask
 from gateway.budgets import PROFILES
+from gateway.models import Channel
 from gateway.requests import Contract, Request, Turn
-from memory.context import Recall, ask_in_context
+from memory.context import Recall, plan_context
 from orchestrator.capabilities import CATALOGUE
 from orchestrator.planner.schema import plan_contract, small_plan_contract
 from plans.contract import PlanSpec
@@ -33,6 +35,8 @@ _PLAN_TOKENS = 16_000
 @dataclass
 class Planner:
     draft: Draft
+    channel: Channel
+    data_class: str
     lease: Lease
     sources: Sources
     contract: Contract
@@ -45,7 +49,7 @@ class Planner:
         while True:
             text = self._ask(purpose)
             try:
-                answer = parse_json_answer(text, PlanSpec)
+                answer = parse_json_answer(text, PlanSpec).at_least(self.data_class)
                 purpose, errors = "replan", self._errors(answer)
             except MalformedAnswer as malformed:
                 purpose, errors = "repair", [phrase("%(e)s.", e=e) for e in malformed.errors]
@@ -68,7 +72,7 @@ class Planner:
             said = answer.summary or answer.questions
             return [] if said else [phrase("Give tasks, or a summary that says why not.")]
         setup = current_setup(
-            profile=self.draft.profile, effort=self.draft.effort, boss=self.draft.channel
+            profile=self.draft.profile, effort=self.draft.effort, boss=self.channel
         )
         return plan_errors(answer, self.sources, CATALOGUE, setup)
 
@@ -83,30 +87,34 @@ class Planner:
             raise Refused("planning_calls_spent", reason)
         self.calls += 1
         request = Request(
-            draft.channel,
+            self.channel,
             tuple(self.turns),
             purpose,
             key=f"draft:{draft.id}:{self.calls}",
             subject=draft.id,
             contract=self.contract,
             max_output=1000
-            if draft.channel.small
+            if self.channel.small
             else min(_PLAN_TOKENS, profile.output or _PLAN_TOKENS),
             temperature=0,
             effort=draft.effort,
+            data_class=self.data_class,
             topic=draft.topic_id,
             on_reserved=lambda call: self.lease.check(),
         )
-        recall = None if draft.channel.small else Recall(draft.topic_id, query=draft.goal)
-        return ask_in_context(request, recall, profile=draft.profile).text
+        recall = None if self.channel.small else Recall(draft.topic_id, query=draft.goal)
+        request = plan_context(request, recall, profile=draft.profile).request
+        # What was recalled may be private, and so then is whatever is planned from it.
+        self.data_class = request.data_class
+        return ask(request).text
 
 
 def _draft(lease: Lease) -> None:
     draft = Draft.objects.select_related("channel", "replaces").get(id=lease.subject)
-    if draft.status != Draft.Status.VALIDATING:
+    if draft.status != Draft.Status.VALIDATING or draft.channel is None:
         return
     with translation.override(LOCALES[draft.language]):
-        planner = _planner(draft, lease)
+        planner = _planner(draft, draft.channel, lease)
         try:
             answer = planner.plan()
         except Unavailable:
@@ -123,14 +131,17 @@ def _draft(lease: Lease) -> None:
         lease.finish()
         draft.refresh_from_db()
         settle_draft(
-            draft, answer.model_copy(update={"goal": goal}), calls=draft.calls + planner.calls
+            draft,
+            answer.model_copy(update={"goal": goal}),
+            calls=draft.calls + planner.calls,
+            data_class=planner.data_class,
         )
 
 
-def _planner(draft: Draft, lease: Lease) -> Planner:
+def _planner(draft: Draft, channel: Channel, lease: Lease) -> Planner:
     sources, language = load_sources(draft.sources), draft.language
     available = [each for each in CATALOGUE.values() if not each.unavailable_reason()]
-    if draft.channel.small:
+    if channel.small:
         system = render_prompt("planner/small", language)
         contract = small_plan_contract(language, sources)
     else:
@@ -153,7 +164,8 @@ def _planner(draft: Draft, lease: Lease) -> Planner:
         sources=sources,
         **_before(draft),
     )
-    return Planner(draft, lease, sources, contract, [Turn("system", system), Turn("user", user)])
+    turns = [Turn("system", system), Turn("user", user)]
+    return Planner(draft, channel, draft.data_class, lease, sources, contract, turns)
 
 
 def _before(draft: Draft) -> dict[str, object]:

@@ -5,6 +5,7 @@ from conversations.sources import Sources, load_sources, save_sources, with_urls
 from conversations.topics import add_message, open_topic
 from core import switches
 from core.db import write
+from core.models import DataClass
 from core.phrases import phrase
 from core.problems import Conflict, Refused
 from core.prompts import language_of
@@ -16,11 +17,13 @@ from gateway.models import Channel
 from orchestrator.capabilities import CATALOGUE
 from plans.contract import PlanSpec
 from plans.control import close_plan
-from plans.drafts import confirmable, mark_confirmed, open_draft
+from plans.drafts import Wishes, confirmable, mark_confirmed, open_draft
 from plans.freezing import Proposal, Terms, freeze
 from plans.models import Draft, Plan
-from plans.setup import Setup, current_setup
+from plans.plan_files import InvalidPlan
+from plans.setup import Setup, current_setup, is_trial
 from plans.succession import REPLANNABLE, carried_tasks, current_spec
+from plans.validation import plan_errors
 
 MAX_GOAL = 100_000
 NO_TERMS = Terms()
@@ -37,6 +40,7 @@ def request_draft(
     channel: Channel | None = None,
     profile: str | None = None,
     effort: str | None = None,
+    data_class: str = DataClass.INTERNAL,
 ) -> Draft:
     """Have the boss draft a plan. With no topic, one is opened, with the goal as its first message.
 
@@ -46,8 +50,8 @@ def request_draft(
     goal = accept_text(goal, phrase("goal"), limit=MAX_GOAL)
     setup = current_setup(profile=profile, effort=effort, boss=channel)
     draft = Draft(goal=goal, language=language_of(goal), profile=setup.profile, effort=setup.effort)
-    draft.channel = _planner_channel(channel)
-    draft.topic_id = _topic_for(topic_id, goal, actor)
+    draft.channel, draft.data_class = _planner_channel(channel), data_class
+    draft.topic_id = _topic_for(topic_id, goal, actor, data_class)
     found = with_urls_in(goal if owner_text is None else owner_text, sources or {})
     draft.sources = save_sources(draft.topic_id, found, actor=actor)
     return open_draft(draft, actor=actor)
@@ -61,6 +65,8 @@ def replace_draft(
     actor: str,
     sources: Sources | None = None,
     owner_text: str | None = None,
+    channel: Channel | None = None,
+    data_class: str = DataClass.INTERNAL,
     version: int | None = None,
 ) -> Draft:
     """Draft again, with the owner's answer or change. With no note, it just tries again."""
@@ -75,13 +81,34 @@ def replace_draft(
         **{name: getattr(old, name) for name in _INHERITED},
         replaces=old,
         note="\n\n".join(filter(None, [old.note, note])),
-        channel=_planner_channel(None),
+        channel=_planner_channel(channel or (old.channel if is_trial(old.channel) else None)),
+        data_class=DataClass.highest([old.data_class, data_class]),
         sources=save_sources(old.topic_id, found, actor=actor),
     )
     return open_draft(draft, actor=actor)
 
 
 _INHERITED = ("topic_id", "goal", "language", "profile", "effort", "calls", "predecessor_id")
+
+
+@write()
+def propose_plan(spec: PlanSpec, sources: Sources, wishes: Wishes, *, actor: str) -> Draft:
+    """A draft that the owner wrote, in a topic of its own."""
+    spec = spec.at_least(wishes.data_class)
+    setup = current_setup(profile=wishes.profile, effort=wishes.effort, boss=wishes.channel)
+    if errors := plan_errors(spec, sources, CATALOGUE, setup):
+        raise InvalidPlan(errors)
+    topic_id = _topic_for(None, spec.goal, actor, wishes.data_class)
+    draft = Draft(
+        topic_id=topic_id,
+        status=Draft.Status.DRAFT,
+        goal=spec.goal,
+        language=language_of(spec.goal),
+        content=spec.as_json(),
+        sources=save_sources(topic_id, sources, actor=actor),
+        **wishes._replace(profile=setup.profile, effort=setup.effort)._asdict(),
+    )
+    return open_draft(draft, actor=actor)
 
 
 @write()
@@ -107,7 +134,8 @@ def create_plan(
     setup: Setup | None = None,
 ) -> Plan:
     """A confirmed plan straight from the contract, with no planner."""
-    proposal = Proposal(_topic_for(topic_id, spec.goal, actor), spec, sources)
+    data_class = DataClass.highest(task.data_class or DataClass.INTERNAL for task in spec.tasks)
+    proposal = Proposal(_topic_for(topic_id, spec.goal, actor, data_class), spec, sources)
     return _start(proposal, terms, setup or current_setup(), actor)
 
 
@@ -135,6 +163,7 @@ def request_replan(plan_id: str, note: str, *, actor: str, version: int | None =
         language=plan.language,
         sources=save_sources(plan.topic_id, sources, actor=actor),
         channel=_planner_channel(None),
+        data_class=DataClass.highest(plan.tasks.values_list("data_class", flat=True).distinct()),
         profile=setup.profile,
         effort=setup.effort,
     )
@@ -188,9 +217,9 @@ def _planner_channel(channel: Channel | None) -> Channel:
     return require_usable(channel) if channel else boss_channel()
 
 
-def _topic_for(topic_id: str | None, goal: str, actor: str) -> str:
+def _topic_for(topic_id: str | None, goal: str, actor: str, data_class: str) -> str:
     if topic_id:
         return Topic.find(topic_id).id
     topic = open_topic(goal, actor=actor)
-    add_message(topic.id, Message.Role.OWNER, goal, actor=actor)
+    add_message(topic.id, Message.Role.OWNER, goal, actor=actor, data_class=data_class)
     return topic.id

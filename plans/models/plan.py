@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Topic
-from core.models import Stateful
+from core.models import DataClass, Stateful
 from gateway.models import Channel
 
 
@@ -32,7 +32,9 @@ class Draft(Stateful):
     replaces = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     predecessor = models.ForeignKey("Plan", models.PROTECT, null=True, blank=True, related_name="+")
     sources = models.JSONField(default=dict, blank=True)
-    channel = models.ForeignKey(Channel, models.PROTECT, related_name="+")
+    # The planner. A plan file needs none.
+    channel = models.ForeignKey(Channel, models.PROTECT, null=True, blank=True, related_name="+")
+    data_class = models.CharField(max_length=10, choices=DataClass, default=DataClass.INTERNAL)
     profile = models.CharField(max_length=20)
     effort = models.CharField(max_length=20)
     language = models.CharField(max_length=2)

@@ -1,0 +1,50 @@
+"""Writes a plan's current deliverables into a folder."""
+
+import hashlib
+import itertools
+import shutil
+from collections import Counter
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from cli.terminal import tell
+from core import blobs
+from deliverables.models import Deliverable
+from plans.models import Plan
+
+_PATHS_TOLD = 20
+
+
+def save_deliverables(plan: Plan, folder: Path) -> None:
+    """Where two tasks use one name, each gets a folder named by its task's id."""
+    files = Deliverable.objects.filter(task__plan=plan, current=True).exclude(sha256="")
+    deliverables = list(files.select_related("task").order_by("id"))
+    uses = Counter(
+        each["name"].casefold()
+        for expected in plan.tasks.values_list("expected", flat=True)
+        for each in expected
+    )
+    for number, each in enumerate(deliverables):
+        shared_name = uses[each.name.casefold()] > 1
+        target = folder / (each.task.key if shared_name else "") / each.name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with blobs.read_back(each.sha256) as stored:
+            _make_way(target)
+            shutil.copyfile(stored, target)
+        if number < _PATHS_TOLD:
+            state = each.get_status_display()
+            tell(_("Saved %(path)s (%(state)s).") % {"path": target, "state": state})
+
+
+def _make_way(target: Path) -> None:
+    """A model chose the name, so a file that is not our own earlier output is kept."""
+    if target.is_file() and not target.is_symlink():
+        with target.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        if Deliverable.objects.filter(sha256=sha256).exists():
+            return
+    if target.exists() or target.is_symlink():
+        names = (target.with_name(f"{target.name}.old{number}") for number in itertools.count(1))
+        kept = target.rename(next(name for name in names if not name.exists()))
+        tell(_("%(path)s was already there, and is now %(kept)s.") % {"path": target, "kept": kept})
