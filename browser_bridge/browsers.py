@@ -11,6 +11,7 @@ import psutil
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from browser_bridge.messages import BridgeError, SeatSpec
+from browser_bridge.wording import phrase
 from sandbox.chromium import QUIET_FLAGS, ChromiumMissing, find_chromium
 
 log = logging.getLogger(__name__)
@@ -55,14 +56,14 @@ class Browsers:
                 return await self._playwright.chromium.connect_over_cdp(seat.cdp_url)
             return await self._launch(self._playwright, seat.headed)
         except ChromiumMissing as error:
-            raise BridgeError("not_sent", str(error)) from error
+            raise BridgeError("not_sent", phrase("%(why)s", why=str(error))) from error
         except Error as error:
             log.warning("No browser for seat %s: %s", seat.id, error)
             raise BridgeError(
                 "not_sent",
-                "Your browser could not be attached. Start it with --remote-debugging-port."
+                phrase("Your browser could not be attached. Start it with --remote-debugging-port.")
                 if seat.cdp_url
-                else "Chromium did not start. The bridge's log has its output.",
+                else phrase("Chromium did not start. The bridge's log has its output."),
             ) from error
 
     async def _launch(self, playwright: Playwright, headed: bool) -> Browser:
@@ -101,7 +102,8 @@ class Browsers:
     async def _virtual_screen(self) -> str:
         if not (xvfb := shutil.which("Xvfb")):
             raise BridgeError(
-                "not_sent", "Headed mode needs a screen. Set DISPLAY, or `apt-get install xvfb`."
+                "not_sent",
+                phrase("Headed mode needs a screen. Set DISPLAY, or `apt-get install xvfb`."),
             )
         # -terminate: it leaves with the browser, even when the bridge is killed.
         options = ["-displayfd", "1", "-screen", "0", "1440x1000x24", "-terminate", "5"]

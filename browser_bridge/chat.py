@@ -11,20 +11,27 @@ from pydantic import BaseModel
 
 from browser_bridge.messages import BridgeError, Failure
 from browser_bridge.profiles import Profile
+from browser_bridge.wording import Phrase, phrase
 
 OPEN_SECONDS = 45
 # A page that cannot run a line of script for this long is stuck.
 HEARTBEAT_SECONDS = 60
 
-REPAIR = "If the site has changed, run `boss seat check NAME --repair`."
+REPAIR = phrase("If the site has changed, run `boss seat check NAME --repair`.")
 
 _SCRIPTS = Path(__file__).with_name("js")
 _CALL = "([name, ...values]) => window.__boss[name](...values)"
-_BANNERS: dict[str, tuple[Failure, str]] = {
-    "challenge": ("sign_in_needed", "The site asks for a challenge. Solve it in the live view."),
-    "signed_out": ("sign_in_needed", "The seat is signed out. Sign in through its live view."),
-    "limit": ("rate_limited", "The site's usage limit was reached."),
-    "error": ("refused", "The site showed an error."),
+_BANNERS: dict[str, tuple[Failure, Phrase]] = {
+    "challenge": (
+        "sign_in_needed",
+        phrase("The site sets a challenge. Solve it in the seat's live view."),
+    ),
+    "signed_out": (
+        "sign_in_needed",
+        phrase("The seat is signed out. Sign in through its live view."),
+    ),
+    "limit": ("rate_limited", phrase("The site's usage limit was reached.")),
+    "error": ("refused", phrase("The site showed an error.")),
 }
 
 
@@ -37,10 +44,11 @@ class Banner(BaseModel):
     text: str = ""
 
     def error(self, profile: Profile) -> BridgeError:
-        failure, message = _BANNERS[self.kind]
-        said = f" It said: {self.text[:300]}" if self.text else ""
+        failure, reason = _BANNERS[self.kind]
+        if self.text:
+            reason = phrase("%(reason)s It said: %(text)s", reason=reason, text=self.text[:300])
         wait = profile.limit_seconds if failure == "rate_limited" else None
-        return BridgeError(failure, message + said, wait)
+        return BridgeError(failure, reason, wait)
 
 
 @cache
@@ -92,13 +100,17 @@ class Chat:
         if reply and reply.status == 429:
             raise Banner(kind="limit", text="HTTP 429").error(self.profile)
         if reply and (reply.status in (404, 410) or reply.status >= 500):
-            raise BridgeError("not_sent", f"The site answered HTTP {reply.status}.")
+            raise BridgeError(
+                "not_sent", phrase("The site answered HTTP %(status)s.", status=reply.status)
+            )
 
     async def open_fresh(self, readiness: str = "ready") -> None:
         """Load a new chat and wait until it would take a prompt."""
         await self.visit(self.profile.url)
         if bad := await self.call_across_redirects("invalidSelector", self.profile.selectors()):
-            raise BridgeError("not_sent", f"The profile's selector {bad!r} is not valid.")
+            raise BridgeError(
+                "not_sent", phrase("The profile's selector %(bad)s is not valid.", bad=bad)
+            )
         await self._await_composer(readiness)
         if self.profile.new_chat and await self.click(self.profile.new_chat, seconds=2):
             await self._await_composer(readiness)
@@ -111,7 +123,11 @@ class Chat:
             raise Banner(**state["banner"]).error(self.profile)
         if not state["ready"]:
             raise BridgeError(
-                "not_sent", f"The page shows no message box. Sign in, if it needs that. {REPAIR}"
+                "not_sent",
+                phrase(
+                    "The page shows no message box. Sign in, if it needs that. %(advice)s",
+                    advice=REPAIR,
+                ),
             )
 
     async def insert(self, prompt: str) -> float:
@@ -130,7 +146,11 @@ class Chat:
             # What the editor swallowed may now be an attachment, which a new page does not have.
             await self.open_fresh()
         raise BridgeError(
-            "not_sent", f"The message box would not hold the prompt, so it was not sent. {REPAIR}"
+            "not_sent",
+            phrase(
+                "The message box would not hold the prompt, so it was not sent. %(advice)s",
+                advice=REPAIR,
+            ),
         )
 
     async def find(self, selectors: list[str], seconds: float) -> JSHandle | None:

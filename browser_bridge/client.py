@@ -26,6 +26,7 @@ from browser_bridge.messages import (
 from browser_bridge.profiles import Profile
 from browser_bridge.storage_state import parse_storage_state
 from browser_bridge.store import Endpoint, Store
+from browser_bridge.wording import phrase
 
 # The bridge enforces a request's own time-out; this is for a bridge that has stopped answering.
 GRACE_SECONDS = 60
@@ -48,12 +49,15 @@ class Bridge:
         except ValidationError as error:
             raise BridgeError(
                 "refused",
-                f"A prompt must hold 1 to {MAX_PROMPT_CHARACTERS:,} characters of text, a call id "
-                "1 to 200, and the time-out must be above zero.",
+                phrase(
+                    "A prompt must hold 1 to %(limit)s characters of text, a call id 1 to 200, "
+                    "and the time-out must be above zero.",
+                    limit=MAX_PROMPT_CHARACTERS,
+                ),
             ) from error
         answer = Answer.model_validate(self._call("ask", timeout, turn=turn.model_dump()))
         if not answer.receipt.is_for(seat.id, prompt):
-            raise ReceiptMismatch("not_sent", "The receipt is for another prompt or seat.")
+            raise ReceiptMismatch("not_sent", phrase("The receipt is for another prompt or seat."))
         return answer
 
     def read_back(self, call_id: str, timeout: float = 900) -> Answer:
@@ -127,7 +131,9 @@ class Bridge:
             with suppress(ConnectionError):
                 return _exchange(launcher.find_or_start(self.store), operation, wait, arguments)
             time.sleep(0.2)
-        raise BridgeError("outcome_unknown", "The browser bridge keeps stopping. See its log.")
+        raise BridgeError(
+            "outcome_unknown", phrase("The browser bridge keeps stopping. See its log.")
+        )
 
     def _call_if_running(self, operation: str, wait: float, /, **arguments: Any) -> Any:
         with suppress(ConnectionError):
@@ -143,7 +149,7 @@ def _exchange(endpoint: Endpoint, operation: str, wait: float, arguments: dict[s
             reply = json.loads(socket.recv(timeout=wait + GRACE_SECONDS))
     except TimeoutError as error:
         raise BridgeError(
-            "outcome_unknown", "The browser bridge does not answer. Restart it."
+            "outcome_unknown", phrase("The browser bridge does not answer. Restart it.")
         ) from error
     except (OSError, WebSocketException) as error:
         raise ConnectionError from error

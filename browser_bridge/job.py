@@ -17,8 +17,11 @@ from browser_bridge.messages import Answer, BridgeError, Receipt, Turn, prompt_h
 from browser_bridge.seat import Seat
 from browser_bridge.store import TurnRecord, write_private
 from browser_bridge.turn import TurnOnPage
+from browser_bridge.wording import Phrase, phrase
 
 log = logging.getLogger(__name__)
+
+CANCELLED = phrase("The turn was cancelled.")
 
 
 class Job:
@@ -33,7 +36,7 @@ class Job:
         self._chat: Chat | None = None
         self.task = asyncio.create_task(self._run())
         # A task cancelled before its first step runs none of its own handlers.
-        self.task.add_done_callback(lambda _: self._fail(self._stopped("was cancelled")))
+        self.task.add_done_callback(lambda _: self._fail(self._stopped(CANCELLED)))
 
     async def _run(self) -> None:
         deadline = asyncio.get_running_loop().time() + self.turn.timeout
@@ -44,7 +47,7 @@ class Job:
                     self.seat.refuse_if_resting()
                 await self._use_seat(deadline)
         except TimeoutError:
-            self._fail(self._stopped("timed out waiting for the seat"))
+            self._fail(self._stopped(phrase("The seat was in use until the time-out.")))
         except BridgeError as error:
             self._fail(error)
 
@@ -53,7 +56,7 @@ class Job:
             async with asyncio.timeout_at(deadline):
                 answer = await self._get_answer()
         except asyncio.CancelledError:
-            self._fail(self._stopped("was cancelled"))
+            self._fail(self._stopped(CANCELLED))
             await self._stop_writing()
             await self.seat.close()
             raise
@@ -86,8 +89,10 @@ class Job:
         if not receipt.conversation_url:
             raise BridgeError(
                 "outcome_unknown",
-                "The browser or its connection stopped in mid-answer, and the site gave no "
-                "conversation to reopen. The prompt was not sent again.",
+                phrase(
+                    "The browser or its connection stopped in mid-answer, and the site gave no "
+                    "conversation to reopen. The prompt was not sent again."
+                ),
             )
         return await (await self._open()).read_back(receipt)
 
@@ -130,19 +135,23 @@ class Job:
 
     def _explain(self, cause: Exception) -> BridgeError:
         if isinstance(cause, TimeoutError):
-            return self._stopped(f"timed out after {self.turn.timeout:.0f} s")
+            return self._stopped(
+                phrase("The turn ran past %(limit)s seconds.", limit=round(self.turn.timeout))
+            )
         if not isinstance(cause, BridgeError):
             if not isinstance(cause, Error | PageLost):
                 log.exception("A turn on seat %s failed", self.seat.id)
-            return self._stopped(f"failed ({first_line(cause)})")
+            return self._stopped(phrase("The page failed: %(why)s.", why=first_line(cause)))
         if cause.kind == "not_sent" and self.record.receipt:  # Only the reading back failed.
-            return BridgeError("outcome_unknown", str(cause))
+            return BridgeError("outcome_unknown", cause.reason)
         return cause
 
-    def _stopped(self, how: str) -> BridgeError:
+    def _stopped(self, why: Phrase) -> BridgeError:
         if self.record.receipt:
-            return BridgeError("outcome_unknown", f"The turn {how}, after the prompt was sent.")
-        return BridgeError("not_sent", f"The turn {how}, before the prompt was sent.")
+            return BridgeError(
+                "outcome_unknown", phrase("%(why)s The prompt had been sent.", why=why)
+            )
+        return BridgeError("not_sent", phrase("%(why)s The prompt was not sent.", why=why))
 
     def _fail(self, error: BridgeError) -> None:
         if self.outcome.done():

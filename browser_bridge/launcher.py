@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from browser_bridge.messages import MAX_MESSAGE_BYTES, BridgeError
 from browser_bridge.store import Endpoint, Store, load
+from browser_bridge.wording import phrase
 
 START_SECONDS = 60
 MAX_LOG_BYTES = 1 << 20
@@ -39,8 +40,11 @@ def find_or_start(store: Store) -> Endpoint:
             if (child and child.poll()) or time.monotonic() > deadline:
                 raise BridgeError(
                     "not_sent",
-                    f"The browser bridge did not start. See bridge/{store.log.name} in the data "
-                    "folder, or run `boss bridge` to watch it start.",
+                    phrase(
+                        "The browser bridge did not start. See bridge/%(name)s in the data folder, "
+                        "or run `boss bridge` to watch it start.",
+                        name=store.log.name,
+                    ),
                 )
             time.sleep(0.02)
         return endpoint

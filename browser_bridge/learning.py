@@ -15,6 +15,7 @@ from browser_bridge.messages import BridgeError
 from browser_bridge.profiles import Insertion, Profile, common_markers
 from browser_bridge.seat import Seat
 from browser_bridge.traffic import Exchange, Traffic
+from browser_bridge.wording import phrase
 
 TAKEN_SECONDS = 5
 
@@ -23,7 +24,7 @@ _PROMPT = Path(__file__).with_name("calibration_prompt.txt")
 _SAMPLE = (
     '# Title\n\n- **bold** `code` <b>a_b_c</b> & "中文"\n    1. indented  twice\n' * 80 + "End"
 )
-_BY_HAND = "Write a profile for this site instead: see docs/seats.md."
+_BY_HAND = phrase("Write a profile for this site instead: see docs/seats.md.")
 
 
 class _Progress(BaseModel):
@@ -63,7 +64,10 @@ class _Calibration:
         await self.chat.open_fresh("anyComposer")
         found = await self.chat.call("learnComposer")
         if not found["selectors"]:
-            raise BridgeError("not_sent", f"The message box has nothing to know it by. {_BY_HAND}")
+            raise BridgeError(
+                "not_sent",
+                phrase("The message box has nothing to know it by. %(advice)s", advice=_BY_HAND),
+            )
         self.note(composer=found["selectors"])
         if not found["field"]:
             self.note(insert=await self._rank_insertions())
@@ -87,7 +91,9 @@ class _Calibration:
             await self.chat.call("clearDraft", self.chat.site)
             await self.chat.open_fresh()
         if not (exact or respaced):
-            raise BridgeError("not_sent", "The message box changes the text that is put into it.")
+            raise BridgeError(
+                "not_sent", phrase("The message box changes the text that is put into it.")
+            )
         return [method for *_, method in sorted(exact)] or respaced
 
     async def send(self) -> None:
@@ -112,7 +118,10 @@ class _Calibration:
                 await chat.press_key(self.profile.send_key)
             if await self._is_taken():
                 return
-        raise BridgeError("not_sent", f"Neither Enter nor a button sends the prompt. {_BY_HAND}")
+        raise BridgeError(
+            "not_sent",
+            phrase("Neither Enter nor a button sends the prompt. %(advice)s", advice=_BY_HAND),
+        )
 
     async def _is_taken(self) -> bool:
         started = time.monotonic()
@@ -125,7 +134,9 @@ class _Calibration:
     async def _progress(self) -> _Progress:
         progress = await self.chat.call_across_redirects("calibration", self.clues)
         if progress is None:
-            raise BridgeError("outcome_unknown", f"Sending loads another page. {_BY_HAND}")
+            raise BridgeError(
+                "outcome_unknown", phrase("Sending loads another page. %(advice)s", advice=_BY_HAND)
+            )
         return _Progress.model_validate(progress)
 
     async def await_answer(self) -> None:
@@ -144,7 +155,10 @@ class _Calibration:
     async def conclude(self) -> None:
         found = await self.chat.call("conclude", self.clues)
         if not found["fields"]["answer"]:
-            raise BridgeError("refused", f"The answer has nothing to know it by. {_BY_HAND}")
+            raise BridgeError(
+                "refused",
+                phrase("The answer has nothing to know it by. %(advice)s", advice=_BY_HAND),
+            )
         first, last = (time.monotonic() - ago / 1000 for ago in found["written_ms_ago"])
         self.note(**found["fields"], stream=_stream_patterns(self.seat.traffic, first, last))
 

@@ -13,6 +13,7 @@ from websockets.asyncio.server import ServerConnection
 from browser_bridge.chat import first_line
 from browser_bridge.messages import BridgeError, SeatSpec
 from browser_bridge.seat import HEIGHT, WIDTH, Seat
+from browser_bridge.wording import phrase
 
 # Turns wait while the view is open, so one that is forgotten must end.
 UNATTENDED_SECONDS = 600
@@ -165,7 +166,9 @@ async def show_live(connection: ServerConnection, seat: Seat, spec: SeatSpec) ->
             screen = _Screen(connection, page)
             await screen.start()
         except Error as error:
-            raise BridgeError("not_sent", f"The site did not open: {first_line(error)}") from error
+            raise BridgeError(
+                "not_sent", phrase("The site did not open: %(why)s", why=first_line(error))
+            ) from error
         try:
             await _take_input(connection, seat, screen, spec.profile.url)
         finally:

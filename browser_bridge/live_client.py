@@ -21,7 +21,7 @@ class LiveView:
     Events out, each ready to be sent on as JSON:
         {"type": "waiting"}                      a turn has the seat for now
         {"type": "frame", "jpeg": BASE64, "width": W, "height": H, "url": URL}
-        {"type": "closed", "message": TEXT}      always the last; the text may be empty
+        {"type": "closed", "reason": PHRASE}     always the last; empty unless something failed
 
     Events in, with x and y measured in a frame's `width` and `height` (others are ignored):
         {"type": "mouse", "action": "move|down|up|click", "x", "y", "button"?, "clicks"?}
@@ -43,15 +43,15 @@ class LiveView:
         return cls(socket)
 
     async def events(self) -> AsyncIterator[dict[str, Any]]:
-        message = ""
+        reason = {}
         with suppress(ConnectionClosed):
             async for text in self._socket:
                 event = json.loads(text)
                 if "type" in event:
                     yield event
                 elif "problem" in event:
-                    message = event["problem"]["message"]
-        yield {"type": "closed", "message": message}
+                    reason = event["problem"]["reason"]
+        yield {"type": "closed", "reason": reason}
 
     async def send(self, event: Mapping[str, Any]) -> None:
         with suppress(ConnectionClosed):

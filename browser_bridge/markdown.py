@@ -8,6 +8,7 @@ from markdownify import MarkdownConverter
 from pydantic import BaseModel
 
 from browser_bridge.messages import BridgeError
+from browser_bridge.wording import phrase
 
 _LEADING_REASONING = re.compile(
     r"\A\s*(?:<(think|thinking)>.*?</\1>|<details type=\"reasoning\".*?</details>)\s*", re.DOTALL
@@ -90,7 +91,8 @@ def to_markdown(part: Part, reasoning: list[str]) -> tuple[str, bool]:
         return copied.strip(), True
     if not part.whole:
         raise BridgeError(
-            "cut_off", "The site draws only part of a code block, and has no way to copy it."
+            "cut_off",
+            phrase("The site draws only part of a code block, and has no way to copy it."),
         )
     text = part.verbatim if part.verbatim is not None else from_html(part.html)
     return _LEADING_REASONING.sub("", text).strip(), False

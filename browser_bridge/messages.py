@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from browser_bridge.profiles import Profile
+from browser_bridge.wording import Phrase, in_english
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 MAX_MESSAGE_BYTES = 64 << 20
@@ -21,25 +22,26 @@ SeatId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 
 class Problem(BaseModel):
     kind: Failure
-    message: str
+    reason: Phrase
     retry_after: float | None = None
 
 
 class BridgeError(Exception):
     """Only `not_sent` promises that the site never saw the prompt."""
 
-    def __init__(self, kind: Failure, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, kind: Failure, reason: Phrase, retry_after: float | None = None) -> None:
+        super().__init__(in_english(reason))
+        self.reason = reason
         self.kind = kind
         self.retry_after = retry_after
 
     @property
     def problem(self) -> Problem:
-        return Problem(kind=self.kind, message=str(self), retry_after=self.retry_after)
+        return Problem(kind=self.kind, reason=self.reason, retry_after=self.retry_after)
 
     @classmethod
     def of(cls, problem: Problem) -> "BridgeError":
-        return cls(problem.kind, problem.message, problem.retry_after)
+        return cls(problem.kind, problem.reason, problem.retry_after)
 
 
 class SeatSpec(BaseModel):

@@ -9,13 +9,20 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from browser_bridge.wording import Phrase, in_english, phrase
+
 BUILT_IN = Path(__file__).with_name("sites")
+MAX_PROFILE_BYTES = 1 << 20
 
 Insertion = Literal["paste", "paste-html", "set", "type"]
 
 
 class BadProfile(ValueError):
     """A site that is not known, or a profile that cannot be used."""
+
+    def __init__(self, reason: Phrase) -> None:
+        super().__init__(in_english(reason))
+        self.reason = reason
 
 
 def _web_address(url: str) -> str:
@@ -107,22 +114,26 @@ def common_markers() -> dict[str, dict[str, list[str]]]:
     return markers
 
 
-def make_profile(fields: Any, source: str = "The profile") -> Profile:
+def make_profile(fields: Any) -> Profile:
     try:
         return Profile.model_validate(fields)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise BadProfile(f"{source} cannot be used. {'; '.join(faults)}") from error
+        faults = "; ".join(
+            f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]
+        )
+        raise BadProfile(phrase("The profile is not valid: %(why)s", why=faults)) from error
 
 
-def load_profile(path: Path) -> Profile:
+def parse_profile(data: bytes) -> Profile:
+    if len(data) > MAX_PROFILE_BYTES:
+        raise BadProfile(phrase("A profile may be 1 MB at most."))
     try:
-        fields = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise BadProfile(f"{path.name} cannot be read as JSON: {error}") from error
-    profile = make_profile(fields, path.name)
+        fields = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise BadProfile(phrase("The profile is not JSON: %(why)s", why=str(error))) from error
+    profile = make_profile(fields)
     if not (profile.composer and profile.answer):
-        raise BadProfile(f"{path.name} needs at least one `composer` and one `answer` selector.")
+        raise BadProfile(phrase("A profile needs a `composer` selector and an `answer` selector."))
     return profile
 
 
@@ -135,5 +146,6 @@ def site_files(own_folder: Path | None = None) -> dict[str, Path]:
 def load_site(name: str, own_folder: Path | None = None) -> Profile:
     files = site_files(own_folder)
     if name not in files:
-        raise BadProfile(f"There is no site {name!r}. Choose one of: {', '.join(sorted(files))}.")
-    return load_profile(files[name])
+        reason = phrase("Choose a site from: %(all)s.", all=", ".join(sorted(files)))
+        raise BadProfile(reason)
+    return parse_profile(files[name].read_bytes())

@@ -116,7 +116,7 @@ class Seat:
         left = status.resting_until - time.time()
         if left > 0 and status.problem and status.problem.kind != "refused":
             wait = left if status.problem.kind == "rate_limited" else None
-            raise BridgeError(status.problem.kind, status.problem.message, wait)
+            raise BridgeError(status.problem.kind, status.problem.reason, wait)
 
     async def keep_pace(self, seconds: float) -> None:
         status = self.store.status(self.id)

@@ -26,6 +26,7 @@ from browser_bridge.live import show_live
 from browser_bridge.messages import MAX_MESSAGE_BYTES, BridgeError, SeatSpec
 from browser_bridge.service import OPERATIONS, Service
 from browser_bridge.store import Endpoint, Store, save
+from browser_bridge.wording import phrase
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +110,7 @@ class Server:
             return {"problem": error.problem}
         except (ValidationError, json.JSONDecodeError, KeyError) as error:
             log.warning("A request was refused: %s", type(error).__name__)
-            return {"problem": BridgeError("refused", "The request is not valid.").problem}
+            return {"problem": BridgeError("refused", phrase("The request is not valid.")).problem}
 
     async def _perform(
         self, connection: ServerConnection, operation: str, arguments: dict[str, Any]
@@ -121,7 +122,7 @@ class Server:
                 return await show_live(connection, self.service.seat(spec.id), spec)
             return await self._operations[operation](**arguments)
         except asyncio.CancelledError:
-            raise BridgeError("not_sent", "The seat was reset.") from None
+            raise BridgeError("not_sent", phrase("The seat was reset.")) from None
         finally:
             self._requests -= 1
             self._last_request = time.monotonic()

@@ -14,16 +14,26 @@ from playwright.async_api import Error
 
 from browser_bridge.browsers import Browsers, browser_memory
 from browser_bridge.chat import Chat, PageLost, first_line
-from browser_bridge.job import Job
+from browser_bridge.job import CANCELLED, Job
 from browser_bridge.learning import learn_profile
 from browser_bridge.messages import Answer, BridgeError, Health, SeatSpec, Turn
 from browser_bridge.profiles import Profile
 from browser_bridge.seat import Seat
 from browser_bridge.storage_state import secret_hashes
 from browser_bridge.store import Store, write_private
+from browser_bridge.wording import phrase
 
-OPERATIONS = frozenset(
-    ["ask", "read_back", "finish", "cancel", "learn", "probe", "import_state", "release", "reset", "health"]
+OPERATIONS = (
+    "ask",
+    "read_back",
+    "finish",
+    "cancel",
+    "learn",
+    "probe",
+    "import_state",
+    "release",
+    "reset",
+    "health",
 )
 
 
@@ -43,7 +53,7 @@ class Service:
 
     async def ask(self, turn: Turn) -> Answer:
         if turn.call_id in self._cancelled and not self.store.record(turn.call_id):
-            raise BridgeError("not_sent", "The turn was cancelled, before the prompt was sent.")
+            raise BridgeError("not_sent", CANCELLED)
         known = self.jobs.get(turn.call_id)
         if not (known and not known.outcome.done()) and not self.store.record(turn.call_id):
             self._start(Job(self.seat(turn.seat.id), turn, None))
@@ -53,7 +63,7 @@ class Service:
         job = self.jobs.get(call_id)
         if not job or job.outcome.done():
             if not (record := self.store.record(call_id)):
-                raise BridgeError("not_sent", "No prompt was sent for this call.")
+                raise BridgeError("not_sent", phrase("No prompt was sent for this call."))
             if record.answer:
                 return record.answer
             if record.problem:
@@ -179,9 +189,14 @@ class Service:
             except BridgeError as raised:
                 error = raised
             except TimeoutError:
-                error = BridgeError("not_sent", f"The site took more than {seconds:.0f} s.")
+                error = BridgeError(
+                    "not_sent",
+                    phrase("The site took more than %(seconds)s s.", seconds=round(seconds)),
+                )
             except (Error, PageLost) as cause:
-                error = BridgeError("not_sent", f"The page failed: {first_line(cause)}")
+                error = BridgeError(
+                    "not_sent", phrase("The page failed: %(why)s", why=first_line(cause))
+                )
             seat.note_outcome(error)
             await seat.save_sign_in()
             await seat.save_screenshot()

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from browser_bridge.messages import BridgeError
+from browser_bridge.wording import phrase
 
 MAX_STATE_BYTES = 20 << 20
 
@@ -42,18 +43,25 @@ class _State(BaseModel):
 
 
 def parse_storage_state(data: bytes) -> dict[str, Any]:
-    advice = "Export one with `playwright codegen --save-storage=state.json URL`."
+    advice = phrase("Export one with `playwright codegen --save-storage=state.json URL`.")
     if len(data) > MAX_STATE_BYTES:
-        raise BridgeError("refused", f"A storage state may be {MAX_STATE_BYTES >> 20} MB at most.")
+        raise BridgeError(
+            "refused",
+            phrase("A storage state may be %(limit)s MB at most.", limit=MAX_STATE_BYTES >> 20),
+        )
     try:
         return _State.model_validate(json.loads(data)).model_dump()
     except ValidationError as error:
         # Pydantic's own message would quote the cookies.
         place = ".".join(map(str, error.errors()[0]["loc"])) or "the top level"
-        message = f"This is not a Playwright storage state: see {place}. {advice}"
+        reason = phrase(
+            "This is not a Playwright storage state: see %(place)s. %(advice)s",
+            place=place,
+            advice=advice,
+        )
     except ValueError:
-        message = f"The storage state is not JSON. {advice}"
-    raise BridgeError("refused", message)
+        reason = phrase("The storage state is not JSON. %(advice)s", advice=advice)
+    raise BridgeError("refused", reason)
 
 
 def secret_hashes(state: Mapping[str, Any]) -> list[str]:

@@ -13,6 +13,7 @@ from browser_bridge.ending import View, Wire, end_rule
 from browser_bridge.markdown import Part, to_markdown
 from browser_bridge.messages import Answer, BridgeError, EndRule, Receipt
 from browser_bridge.traffic import Traffic
+from browser_bridge.wording import phrase
 
 SEND_BUTTON_SECONDS = 10
 SEND_SECONDS = 8
@@ -41,10 +42,13 @@ class TurnOnPage:
         if self.profile.send and not (
             button := await chat.find(self.profile.send, SEND_BUTTON_SECONDS)
         ):
-            raise BridgeError("not_sent", f"The send button is missing or disabled. {REPAIR}")
+            raise BridgeError(
+                "not_sent",
+                phrase("The send button is missing or disabled. %(advice)s", advice=REPAIR),
+            )
         if await chat.call("hasAttachment", chat.site):
             raise BridgeError(
-                "not_sent", "The draft has an attachment. Remove it in the live view."
+                "not_sent", phrase("The draft has an attachment. Remove it in the live view.")
             )
         # Sites restore a saved draft some time after loading.
         if not same_words(await chat.call("draft", chat.site), self.prompt):
@@ -84,8 +88,10 @@ class TurnOnPage:
         if not (view.saw_busy or self.profile.finishes_unattended):
             raise BridgeError(
                 "outcome_unknown",
-                "The browser stopped in mid-answer, and the conversation does not show whether "
-                "the answer was finished. The prompt was not sent again.",
+                phrase(
+                    "The browser stopped in mid-answer, and the conversation does not show "
+                    "whether the answer was finished. The prompt was not sent again."
+                ),
             )
         answer = await self._read(receipt, rule)
         return answer.model_copy(update={"recovered": True})
@@ -97,7 +103,10 @@ class TurnOnPage:
             if self.traffic.spoke:
                 return
             if time.monotonic() - started > SEND_SECONDS:
-                raise BridgeError("not_sent", f"The site did not take the prompt. {REPAIR}")
+                raise BridgeError(
+                    "not_sent",
+                    phrase("The site did not take the prompt. %(advice)s", advice=REPAIR),
+                )
 
     async def _await_whole(self, silence: float = SILENCE_SECONDS) -> tuple[EndRule, View]:
         for _ in range(MAX_RESUMES + 1):
@@ -108,7 +117,9 @@ class TurnOnPage:
             await self.chat.call("streamEnded", 0)
             if not await self.chat.call("resume", 30_000, seconds=30):
                 break
-        raise BridgeError("cut_off", "The site stopped the answer, and would not finish it.")
+        raise BridgeError(
+            "cut_off", phrase("The site stopped the answer, and would not finish it.")
+        )
 
     async def _await_end(self, silence: float) -> tuple[EndRule, View]:
         while True:
@@ -120,7 +131,10 @@ class TurnOnPage:
             working = view.busy or view.answered or wire.streams_open or wire.prompt_request_open
             patience = min(silence, 20) if view.saw_busy or wire.streams_ended else silence
             if not working and view.still_ms > patience * 1000:
-                raise BridgeError("outcome_unknown", f"No answer appeared on the page. {REPAIR}")
+                raise BridgeError(
+                    "outcome_unknown",
+                    phrase("No answer appeared on the page. %(advice)s", advice=REPAIR),
+                )
 
     async def _look(self, ms: int) -> View:
         while (view := await self.chat.call_across_redirects("look", ms)) is None:
@@ -140,9 +154,11 @@ class TurnOnPage:
         )
 
     def _raise_trouble(self, view: View) -> None:
-        if view.banner and not (view.busy and view.banner.kind == "error"):
-            raise view.banner.error(self.profile)
         streams = self.traffic.streams
+        # An error shown while the answer still flows is about something else.
+        stalled = view.still_ms > (1000 if streams and streams[-1].ended else 20_000)
+        if view.banner and (view.banner.kind != "error" or stalled or not view.busy):
+            raise view.banner.error(self.profile)
         if streams and streams[-1].status >= 400 and not view.busy:
             status = streams[-1].status
             banner = Banner(kind=_REFUSALS.get(status, "error"), text=f"HTTP {status}")
@@ -165,7 +181,10 @@ class TurnOnPage:
         parts = [to_markdown(Part(**part), reading["reasoning"]) for part in reading["parts"]]
         text = "\n\n".join(markdown for markdown, _ in parts if markdown)
         if not text:
-            raise BridgeError("outcome_unknown", f"The answer on the page is empty. {REPAIR}")
+            raise BridgeError(
+                "outcome_unknown",
+                phrase("The answer on the page is empty. %(advice)s", advice=REPAIR),
+            )
         return Answer(
             text=text,
             receipt=receipt,

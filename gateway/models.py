@@ -183,3 +183,16 @@ class Budget(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class SeatDraft(Record):
+    """A web chat that is not yet a channel: it waits for a sign-in, or for its first test."""
+
+    name = models.CharField(max_length=80, unique=True)
+    url = models.CharField(max_length=2000)
+    config = models.JSONField()
+    # The channel's other fields, as the owner gave them.
+    settings = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.name

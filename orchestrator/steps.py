@@ -28,4 +28,5 @@ STEPS: dict[str, str] = {
 
 CHORES: dict[str, Chore] = {
     "expired-records": Chore("core.expiry.forget_expired", timedelta(days=1)),
+    "seat-health": Chore("gateway.seat_health.watch_seats", timedelta(minutes=5), "browser"),
 }

@@ -132,7 +132,7 @@ api.conclude = async (clues) => {
   const seed = answerSeed(clues);
   const levels = answerLevels(seed);
   const composer = firstAlternative(recording.profile.composer).at(-1);
-  const markers = recording.markersFor(levels[0]).slice(0, 4);
+  const markers = recording.markersFor(levels[0]);
   const lead = Math.min(...markers.map((marker) => marker.lead));
   const writes = recording.writesTo(levels[0]);
   const swallows = (css) => select(css).some((el) => holds(el, seed.core));

@@ -100,11 +100,11 @@ class Recording {
       // A spinner that only waits for the first word must not pass for a marker.
       if (stops ? off > last - 1000 : off > first && off >= last) markers.push({ css, stops, off });
     }
-    const stopping = markers.filter(({ stops }) => stops);
-    return (stopping.length ? stopping : markers).map((marker) => ({
-      ...marker,
-      lead: last - marker.off,
-    }));
+    // A stop control is the surest sign, but some sites show it only for a slow answer.
+    const surest = Math.max(...markers.filter(({ stops }) => stops).map(({ off }) => off));
+    const useful = markers.filter(({ off }) => surest < 0 || off < surest + 100);
+    const best = (stopping) => useful.filter(({ stops }) => stops === stopping).slice(0, 2);
+    return [...best(true), ...best(false)].map(({ css, off }) => ({ css, lead: last - off }));
   }
 }
 

@@ -18,6 +18,9 @@ from tests.support.paths import ROOT
 
 APPS = Path(__file__).with_name("apps")
 OPEN_WEBUI_ACCOUNT = {"email": "owner@example.com", "password": "loopback-only-123"}
+_OPEN_WEBUI_EXTRAS = """VERSION_UPDATE_CHECK OLLAMA_API COMMUNITY_SHARING PERSISTENT_CONFIG
+PIP_INSTALL_FRONTMATTER_REQUIREMENTS CODE_EXECUTION CODE_INTERPRETER TITLE_GENERATION
+TAGS_GENERATION FOLLOW_UP_GENERATION"""
 
 
 @dataclass
@@ -70,10 +73,7 @@ FRONT_ENDS = {
             "WEBUI_SECRET_KEY": "a-key-for-tests-on-loopback-only-000",
             "WEBUI_ADMIN_EMAIL": OPEN_WEBUI_ACCOUNT["email"],
             "WEBUI_ADMIN_PASSWORD": OPEN_WEBUI_ACCOUNT["password"],
-            **{
-                f"ENABLE_{feature}": "false"
-                for feature in ["VERSION_UPDATE_CHECK", "OLLAMA_API", "COMMUNITY_SHARING", "PERSISTENT_CONFIG", "PIP_INSTALL_FRONTMATTER_REQUIREMENTS", "CODE_EXECUTION", "CODE_INTERPRETER", "TITLE_GENERATION", "TAGS_GENERATION", "FOLLOW_UP_GENERATION"]
-            },
+            **{f"ENABLE_{feature}": "false" for feature in _OPEN_WEBUI_EXTRAS.split()},
         },
     ),
 }
