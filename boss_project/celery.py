@@ -33,7 +33,7 @@ app.conf.update(
     worker_timer_precision=0.05,
     beat_schedule={
         "sweep": {"task": "boss.sweep", "schedule": settings.BOSS_SWEEP_SECONDS},
-        "chores": {"task": "boss.chores", "schedule": 2 * settings.BOSS_SWEEP_SECONDS},
+        "chores": {"task": "boss.chores", "schedule": settings.BOSS_SWEEP_SECONDS},
     },
 )
 app.set_default()

@@ -30,13 +30,14 @@ def move(
             ),
         )
     update(record, status=status, reason=reason or {}, **changes)
+    why: dict[str, Any] = {"reason": reason} if reason else {}
     audit.record(
         f"{record._meta.model_name}.{status}",
         record.pk,
         actor=actor,
         was=current,
         **record.audit_scope(),
-        **({"reason": reason} if reason else {}),
+        **why,
     )
 
 

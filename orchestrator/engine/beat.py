@@ -16,10 +16,10 @@ class InPlaceScheduler(beat.Scheduler):
     In a queue the sweep would wait behind the work it must rescue, and pile up without a worker.
     """
 
-    producer = None
+    producer: Any = None
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
-        self.app.tasks[entry.task]()
+        self.app.tasks[str(entry.task)]()
 
 
 @contextmanager

@@ -16,7 +16,7 @@ _STAMP = "chore."
 def schedule_due_chores() -> None:
     now = timezone.now()
     stamps = StoredPreference.objects.filter(name__in=[_STAMP + name for name in CHORES])
-    began = {row.name: datetime.fromisoformat(row.value) for row in stamps}
+    began = {row.name: datetime.fromisoformat(str(row.value)) for row in stamps}
     for name, chore in CHORES.items():
         last = began.get(_STAMP + name)
         # abs(): a NAS that once booted with its clock in the future must not wait for that day.

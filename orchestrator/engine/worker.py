@@ -42,7 +42,7 @@ def working(queues: Sequence[str], threads: int) -> Iterator[None]:
 @cache
 def _controller(queues: tuple[str, ...], threads: int) -> Any:
     """Started once for the life of the process; an idle one costs nothing behind a shut gate."""
-    controller = app.WorkController(  # type: ignore[call-arg]
+    controller = app.WorkController(
         pool_cls="threads",
         concurrency=threads,
         queues=list(queues),

@@ -83,10 +83,12 @@ class Boss:
     def __init__(self, home, workdir, program=(sys.executable, "-m", "cli"), **env):
         self.home, self.workdir, self.program = Path(home), Path(workdir), list(program)
         kept = ("BOSS_CHROMIUM", "BOSS_LOCAL_MODEL")
+        # Without bytecode files, each of hundreds of children would compile the project anew.
+        dropped = ("BOSS_", "DJANGO_", "LANG", "LC_", "PYTHONDONTWRITEBYTECODE")
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if name in kept or not name.startswith(("BOSS_", "DJANGO_", "LANG", "LC_"))
+            if name in kept or not name.startswith(dropped)
         }
         own = {"BOSS_HOME": str(home), "PYTHONPATH": str(ROOT), "LANG": "C.UTF-8"}
         self.env = {**inherited, **own, **env}
