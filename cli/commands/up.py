@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from cli.commands.login_link import print_login_link
 from cli.serving import address_options, open_port, serving, wait_for_signal
-from core import address
+from core import address, audit
 from core.phrases import render
 from core.redis_server import require_redis
 from orchestrator.engine.presence import standing_by, whole_engine
@@ -32,9 +32,12 @@ def command(host: str, port: int, local: bool) -> None:
 
 def _add_built_in_model() -> None:
     # Imported here: only --local needs the gateway's protocols at start-up.
+    from deliverables.exam import request_exam
     from gateway.local.setup import ensure_local_channel
 
-    ensure_local_channel(lambda step: click.echo(render(step), err=True))
+    channel = ensure_local_channel(lambda step: click.echo(render(step), err=True))
+    if not channel.exam:
+        request_exam(channel, actor=audit.OWNER)
 
 
 def _greet(host: str) -> None:
