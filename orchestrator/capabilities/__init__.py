@@ -1,6 +1,6 @@
 """The capability catalogue. What is not listed here does not exist."""
 
-from orchestrator.capabilities import comparison, external, reasoning
+from orchestrator.capabilities import comparison, council, external, reasoning
 from orchestrator.capabilities.work import Worker
 from plans.capability import Catalogue
 
@@ -9,6 +9,7 @@ WORKERS: dict[str, Worker] = {
     for worker in (
         reasoning.WORKER,
         comparison.WORKER,
+        council.WORKER,
         external.WORKER,
     )
 }

@@ -1,0 +1,1 @@
+"""The report. Code assembles it from the record, so no model can drop a dissent from it."""
