@@ -11,24 +11,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.support import plans
+from tests.support.model_server import ModelServer
 from tests.support.paths import ROOT
 from tests.support.processes import Boss, Process
-
-PLAN = {
-    "goal": "A note from outside",
-    "tasks": [
-        {
-            "id": "note",
-            "title": "Write a note",
-            "goal": "Say that backups matter",
-            "capability": "boss.reasoning/v1",
-            "deliverables": [{"name": "note.md", "type": "document"}],
-            "criteria": [
-                {"id": "long", "text": "Has words", "method": "check", "expect": {"min_words": 3}}
-            ],
-        }
-    ],
-}
 
 
 def run(*command, **options):
@@ -61,6 +47,12 @@ def check_installation(program, tmp_path):
                 url = f"{server.url}/{asset.relative_to(ROOT)}"
                 assert client.get(url).content == asset.read_bytes()
         assert server.stop() == 0
+        with ModelServer(plans.Script()) as model:
+            where = ["--protocol", "openai-chat", "--base-url", model.url, "--model", "scripted"]
+            boss("channel", "add", "scripted", *where, "--trust-reviews")
+            plan = boss.json("run", "--yes", "--out", "out", "Write a backup guide")
+        assert plan["status"] == "completed"
+        assert (tmp_path / "out" / "guide.md").read_text().strip()
 
 
 def test_a_wheel_runs_outside_the_checkout(clone, tmp_path):
