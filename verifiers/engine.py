@@ -55,10 +55,7 @@ def verify_file(
             want_text=want_text or snapshots is not None,
         )
     except Refused as refused:
-        integrity = Check.of([refused.finding])
-        # A criterion has not been met by a file that does not open.
-        unjudged = dict.fromkeys(asked, Check(integrity.status, []))
-        return Report.of(verifier.id, verifier.version, facts, integrity, unjudged)
+        return Report.refused(verifier.id, verifier.version, facts, refused.finding, asked)
     facts, text = result["facts"], result["text"]
     found = {key: [*map(Finding.from_json, result["checks"].get(key, []))] for key in asked}
     for key, findings in _judge_sources(text, facts, asked, snapshots):

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from verifiers.jsonschemas import compile_schema
+from verifiers.tables.schema_model import TableSchema
 from verifiers.web.expectation import SiteExpectation
 
 
@@ -80,7 +81,8 @@ class Expectation(BaseModel):
     json_schema: dict[str, Any] | bool | None = _key("JSON: a JSON Schema with no remote $ref.")
 
     table_schema: dict[str, Any] | None = _key(
-        'Table: a Frictionless Table Schema, {"fields": [{"name", "type", "constraints"}]}.'
+        'Table: a Frictionless Table Schema, {"fields": [{"name", "type", "constraints"}]}. '
+        'Add "fieldsMatch": "subset" to allow other columns.'
     )
     min_rows: Count | None = _key("Table: fewest rows, not counting the header.")
     max_rows: Count | None = _key("Table: most rows.")
@@ -120,10 +122,13 @@ class Expectation(BaseModel):
     delimiter: str | None = _key("Read CSV with this separator.", pattern=r"^[\t -!#-~]$")
     sheet: str | None = _key("Read this sheet of a workbook.")
     header_row: Count | None = _key("Read a table's header from this row; 0 if it has none.")
+    footer_rows: Count | None = _key("Leave out this many rows of totals or notes at the end.")
 
     def asked(self) -> dict[str, Any]:
         """The keys that ask for something, as JSON values. Empty when nothing is asked."""
         given = self.model_dump(mode="json", exclude_none=True, exclude_unset=True, by_alias=True)
+        if self.table_schema is not None:
+            given["table_schema"] = TableSchema.model_validate(self.table_schema).model_dump()
         return {
             key: value
             for key, value in given.items()
@@ -135,6 +140,14 @@ class Expectation(BaseModel):
     def _usable_json_schema(cls, schema: dict[str, Any] | bool | None) -> object:
         if schema is not None:
             compile_schema(schema)
+        return schema
+
+    @field_validator("table_schema")
+    @classmethod
+    def _usable_table_schema(cls, schema: dict[str, Any] | None) -> object:
+        # Kept as plain data: the standard is known to models, and would double their prompt.
+        if schema is not None:
+            TableSchema.model_validate(schema)
         return schema
 
     @field_validator("encoding")

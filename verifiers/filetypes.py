@@ -111,6 +111,4 @@ def _container(mime: str) -> str | None:
     """The signature that a file of this type begins with. Text has none."""
     if mime in _SIGNATURES:
         return mime
-    if mime == "application/vnd.ms-excel":
-        return OLE
     return ZIP if mime.startswith("application/vnd.") else None

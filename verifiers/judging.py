@@ -8,7 +8,7 @@ from verifiers.report import Finding, Refused, finding
 from verifiers.textchecks import TEXT_CHECKS, TEXT_MEASURES
 
 # Keys that say how to read the file, and the fact that shows that the reader took notice.
-READING_KEYS = ("encoding", "delimiter", "sheet", "header_row")
+READING_KEYS = ("encoding", "delimiter", "sheet", "header_row", "footer_rows")
 # Keys that must equal the fact of the same name.
 _EXACT_KEYS = ("mime", "sha256", "width", "height", "package", "version_name", "version_code")
 

@@ -29,7 +29,7 @@ class Limit:
 
 FILE_BYTES = Limit("file size in bytes", 8 << 30)
 TEXT_BYTES = Limit("text size in bytes", 128 << 20)
-TABLE_BYTES = Limit("table size in bytes", 2 << 30)
+TABLE_BYTES = Limit("table size in bytes", 1 << 30)
 CHARACTERS = Limit("characters", 50_000_000)
 JSON_DEPTH = Limit("JSON nesting depth", 200)
 ARCHIVE_DEPTH = Limit("archive nesting depth", 3)
@@ -40,12 +40,14 @@ PIXELS = Limit("pixels", 150_000_000)
 FRAME_PIXELS = Limit("pixels in all frames", 1_000_000_000)
 PAGES = Limit("pages", 5_000)
 COLUMNS = Limit("columns", 16_384)
-CELLS = Limit("cells in a sheet", 50_000_000)
+CELLS = Limit("cells in a sheet", 100_000_000)
+RESULT_ROWS = Limit("rows in a query's result", 1_000)
 DIFF_BYTES = Limit("diff size in bytes", 16 << 20)
 
 # A small file may be as repetitive as it likes: the ratio counts only above this expanded size.
 RATIO_FREE_BYTES = 32 << 20
 PARSER_SECONDS = 120
+TABLE_MEMORY_MB = 6144
 PATTERN_SECONDS = 5
 # Findings of one kind that are listed one by one. The rest are counted.
 LISTED = 10

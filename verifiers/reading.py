@@ -25,6 +25,7 @@ class Submitted:
     delimiter: str | None = None
     sheet: str | None = None
     header_row: int | None = None
+    footer_rows: int | None = None
 
     def decoded(self) -> Decoded:
         limits.TEXT_BYTES.enforce(self.path.stat().st_size)

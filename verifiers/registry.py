@@ -69,6 +69,21 @@ VERIFIERS = (
         ("jsonschema_rs",),
     ),
     Verifier(
+        "table",
+        "1",
+        "verifiers.formats.table",
+        {
+            "csv": "text/csv",
+            **dict.fromkeys(("tsv", "tab"), "text/tab-separated-values"),
+            "xlsx": XLSX,
+            "xlsm": "application/vnd.ms-excel.sheet.macroenabled.12",
+        },
+        ("data.output", "file"),
+        (limits.TABLE_BYTES, limits.COLUMNS, limits.CELLS, *_ARCHIVE_LIMITS),
+        ("polars", "python_calamine"),
+        memory_mb=limits.TABLE_MEMORY_MB,
+    ),
+    Verifier(
         "html",
         "1",
         "verifiers.formats.html_file",

@@ -92,6 +92,20 @@ class Report:
         findings = [item for check in (integrity, *checks.values()) for item in check.findings]
         return cls(status_of(findings), facts, findings, verifier, version, integrity, checks, text)
 
+    @classmethod
+    def refused(
+        cls,
+        verifier: str,
+        version: str,
+        facts: dict[str, Any],
+        reason: Finding,
+        criteria: Iterable[str],
+    ) -> Self:
+        """The report on something that does not open, and so has met no criterion."""
+        integrity = Check.of([reason])
+        unjudged = {criterion: Check(integrity.status, []) for criterion in criteria}
+        return cls.of(verifier, version, facts, integrity, unjudged)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "status": self.status,

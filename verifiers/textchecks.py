@@ -52,6 +52,11 @@ def first_matches(text: str, patterns: list[str]) -> list[str | None]:
     return [excerpt(match[0]) if match else None for match in found]
 
 
+def full_matches(texts: list[str], pattern: str) -> list[str]:
+    """Runs in the child too."""
+    return list(filter(re.compile(pattern).fullmatch, texts))
+
+
 def _search(text: str, patterns: list[str]) -> Iterable[tuple[str, str | None]]:
     found = call_capped(
         f"{__name__}:first_matches",
