@@ -1,0 +1,1 @@
+"""Template tags. `ui` is built in, so no template loads it."""

@@ -1,0 +1,11 @@
+"""Each workspace keeps its own URLs. All their names are under `console:`."""
+
+from django.urls import include, path
+
+from console import shell
+
+app_name = "console"
+urlpatterns = [
+    path("appearance", shell.choose_appearance, name="appearance"),
+    path("", include("console.access.urls")),
+]

@@ -1,0 +1,107 @@
+// What happens around every htmx request: dialogs, errors, toasts, and text kept until it is sent.
+import { refresh } from "./live.js";
+import { localiseTimes } from "./times.js";
+
+const dialog = document.getElementById("dialog");
+const toasts = document.getElementById("toasts");
+const on = (name, listener) => document.addEventListener(name, listener);
+
+function notice(text, tone) {
+  return Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: text });
+}
+
+export function toast(text, tone = "good") {
+  const shown = notice(text, `toast ${tone}`);
+  toasts.replaceChildren(shown);
+  setTimeout(() => shown.remove(), tone === "bad" ? 12_000 : 4000);
+}
+
+function complain({ elt, target }, text, field) {
+  const form = elt.closest("form");
+  if (elt === target && elt.hasAttribute("data-keep")) return elt.replaceChildren(notice(text, "bad"));
+  if (!form || form.closest("[data-live]")) return toast(text, "bad");
+  const shown = notice(text, "bad form-error");
+  shown.setAttribute("role", "alert");
+  form.insertBefore(shown, form.querySelector(":scope > footer"));
+  shown.scrollIntoView({ block: "nearest" });
+  const input = field && form.elements[field];
+  if (input instanceof HTMLElement) {
+    input.closest("details")?.setAttribute("open", "");
+    input.setAttribute("aria-invalid", "true");
+    input.focus();
+  }
+}
+
+// A second click while the first is on its way would otherwise be queued and sent.
+on("htmx:confirm", (event) => event.target.classList.contains("htmx-request") && event.preventDefault());
+on("htmx:beforeRequest", ({ detail }) => {
+  const form = detail.elt.closest("form");
+  form?.querySelector(".form-error")?.remove();
+  form?.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+});
+on("htmx:sendError", ({ detail }) => complain(detail, toasts.dataset.unreachable));
+on("htmx:responseError", ({ detail }) => {
+  const { xhr } = detail;
+  if (xhr.getResponseHeader("X-Problem")) complain(detail, xhr.responseText, xhr.getResponseHeader("X-Field"));
+  else if (xhr.status === 413) complain(detail, JSON.parse(xhr.responseText).detail);
+  else complain(detail, xhr.status === 403 ? toasts.dataset.expired : toasts.dataset.broken);
+  if (xhr.status === 409) refresh();
+});
+on("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== "/login") return;
+  detail.shouldSwap = false;
+  complain(detail.requestConfig, toasts.dataset.expired);
+});
+on("htmx:afterSwap", ({ target }) => {
+  localiseTimes(target);
+  recall(target);
+  if (target === dialog && !dialog.open) dialog.showModal();
+});
+
+// Read here, not from htmx's own event, which is lost if a refresh has already removed the button.
+on("htmx:beforeSend", ({ detail: { xhr, elt } }) => {
+  xhr.addEventListener("load", () => {
+    const outcome = JSON.parse(xhr.getResponseHeader("HX-Trigger") ?? "{}")["boss:done"];
+    if (outcome) finish(elt, outcome);
+  });
+});
+
+function finish(source, { message, go }) {
+  const form = source.closest("form");
+  for (const each of form?.querySelectorAll("[data-remember]") ?? []) sessionStorage.removeItem(each.dataset.remember);
+  form?.dispatchEvent(new CustomEvent("boss:sent"));
+  if (dialog.contains(source)) dialog.close();
+  if (go) {
+    sessionStorage.setItem("toast", message);
+    return location.assign(go);
+  }
+  if (message) toast(message);
+  refresh();
+}
+
+// [data-remember] keeps its text through a reload, a closed dialog or a visit to another topic.
+function recall(root) {
+  for (const each of root.querySelectorAll("[data-remember]")) {
+    each.value = sessionStorage.getItem(each.dataset.remember) ?? each.value;
+  }
+}
+on("input", ({ target }) => target.dataset.remember && sessionStorage.setItem(target.dataset.remember, target.value));
+
+on("click", ({ target }) => {
+  if (target.closest("[data-close]")) dialog.close();
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target)) menu.open = false;
+    else if (target.closest(".menu-body > :is(a, button)")) closeMenu(menu);
+  }
+});
+on("change", ({ target }) => target.closest("form[data-auto-submit]")?.requestSubmit());
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
+
+export function closeMenu(menu) {
+  menu.open = false;
+  menu.querySelector("summary").focus();
+}
+
+recall(document);
+if (sessionStorage.getItem("toast")) toast(sessionStorage.getItem("toast"));
+sessionStorage.removeItem("toast");
