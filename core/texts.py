@@ -1,6 +1,7 @@
 """What every piece of typed text goes through before it is stored."""
 
 import re
+from collections.abc import Sequence
 
 from core.phrases import Phrase, phrase
 from core.problems import Refused
@@ -31,3 +32,11 @@ def accept_text(text: str, what: Phrase, *, limit: int, required: bool = True) -
             ),
         )
     return storable(text)
+
+
+def accept_choice(value: str, allowed: Sequence[str]) -> str:
+    if value not in allowed:
+        shown = storable(value[:40])
+        reason = phrase("%(value)s is not one of: %(allowed)s.", value=shown, allowed=list(allowed))
+        raise Refused("bad_choice", reason)
+    return value

@@ -4,7 +4,10 @@ A memory is stated by its source message, by the answers that were written with 
 any message that repeats it. They stay in the history, marked as withheld.
 """
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from django.db.models import Q
@@ -15,6 +18,8 @@ from memory.retrieval.shelves import index_new_messages
 from memory.retrieval.terms import terms_of
 
 _IDS_PER_QUERY = 5000
+# Four characters or more, with a digit, and not a year.
+_CODE = re.compile(r"(?!(19|20)\d\d$)(?=.*\d).{4}")
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,20 @@ class Wording:
     def as_json(self) -> dict[str, list[str]]:
         return {"terms": sorted(self.terms), "outdated": sorted(self.outdated)}
 
-    def is_restated_by(self, terms: set[str]) -> bool:
-        return bool(self.is_restated(len(terms & self.terms), len(terms & self.outdated)))
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        """Outdated terms that give it away alone, such as a door code."""
+        return frozenset(filter(_CODE.match, self.outdated))
 
-    def is_restated(self, shared: Any, outdated: Any) -> Any:
-        """From how many of its terms, and of its outdated ones, a text has. Also for arrays."""
-        most_of_it = (shared >= 0.6 * len(self.terms)) & (outdated >= 0.5 * len(self.outdated))
-        the_old_part = (outdated > 0.5 * len(self.outdated)) & (shared > outdated)
-        return (outdated > 0) & (most_of_it | the_old_part)
+    def is_restated_by(self, terms: set[str]) -> bool:
+        return bool(self.is_restated(lambda wanted: len(terms & wanted)))
+
+    def is_restated(self, how_many_of: Callable[[frozenset[str]], Any]) -> Any:
+        """Given a way to count terms in one text, or in an array of texts."""
+        shared, outdated = how_many_of(self.terms), how_many_of(self.outdated)
+        most_of_it = (shared > len(self.terms) / 2) & (outdated >= len(self.outdated) / 2)
+        the_old_part = (outdated > len(self.outdated) / 2) & (shared > outdated)
+        return (outdated > 0) & (most_of_it | the_old_part | (how_many_of(self.codes) > 0))
 
     def is_hinted_at_by(self, text: str) -> bool:
         """Enough for an answer that had the memory in view, such as a bare "PostgreSQL."."""
@@ -76,9 +87,8 @@ def _repeats(wording: Wording) -> list[str]:
     shelves = list(Topic.objects.values_list("id", flat=True))
     index_new_messages(shelves)
     reading = Reading(shelves, wording.terms)
-    shared, outdated = reading.how_many_of(wording.terms), reading.how_many_of(wording.outdated)
     positions: dict[str, list[int]] = {}
-    for entry in wording.is_restated(shared, outdated).nonzero()[0]:
+    for entry in wording.is_restated(reading.how_many_of).nonzero()[0]:
         shelf, position = reading.locate(int(entry))
         positions.setdefault(shelf, []).append(position)
     ids: list[str] = []

@@ -9,8 +9,8 @@ from core import audit
 from core.db import write
 from core.models import DataClass
 from core.phrases import phrase
-from core.problems import Conflict, Refused
-from core.texts import accept_text
+from core.problems import Conflict
+from core.texts import accept_choice, accept_text
 from core.transitions import move, require_version, update
 from memory.echoes import Wording, mark_echoes
 from memory.models import Memory
@@ -156,12 +156,8 @@ def may_conflict(one: Memory, other: Memory) -> bool:
 
 
 def _accept(text: str, kind: str, data_class: str) -> str:
-    for value, allowed in ((kind, Memory.Kind.values), (data_class, DataClass.values)):
-        if value not in allowed:
-            reason = phrase(
-                "%(value)s is not one of: %(allowed)s.", value=value[:40], allowed=allowed
-            )
-            raise Refused("bad_choice", reason)
+    accept_choice(kind, Memory.Kind.values)
+    accept_choice(data_class, DataClass.values)
     return accept_text(text, phrase("memory"), limit=MAX_LENGTH)
 
 

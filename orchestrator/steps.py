@@ -24,6 +24,8 @@ STEPS: dict[str, str] = {
     "impact-note": "orchestrator.loop.impact.STEP",
     "exam": "deliverables.exam.STEP",
     "chore": "orchestrator.engine.chores.STEP",
+    "answer": "orchestrator.chat.answering.STEP",
+    "summary": "memory.summaries.STEP",
 }
 
 CHORES: dict[str, Chore] = {

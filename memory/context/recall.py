@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from conversations.models import Message, Topic
 from core.models import DataClass
+from core.prompts import language_of
 from memory.context.packing import Item, Omission, Packing, Section
+from memory.context.state import state_items
 from memory.models import Memory, Summary
 from memory.notes import latest_summary, screen
 from memory.retrieval.query import Query
@@ -14,6 +16,7 @@ from memory.search import search_memories, search_messages
 
 _RECENT_MESSAGES, _FOUND_MESSAGES, _FOUND_TOKENS = 40, 12, 350
 _FOUND_MEMORIES, _STANDING_MEMORIES, _SUMMARY_ITEMS = 12, 8, 30
+_STATE_TOKENS = 700
 _WINDOW_STEPS = (16, 8, 4, 2)
 # These bear on a new message even when it shares no word with them.
 _STANDING_SECTIONS = (Summary.Section.DECISIONS, Summary.Section.CONSTRAINTS)
@@ -45,6 +48,7 @@ def fill(packing: Packing, recall: Recall) -> None:
     topic = Topic.objects.get(id=recall.topic_id)
     before = recall.answer.reply_to_id if recall.answer else None
     found = search_messages(recall.query, topic, limit=_RECENT_MESSAGES)
+    packing.take(state_items(topic.id, language_of(recall.query)), cut_at=_STATE_TOKENS)
     packing.take(_memories(topic, recall.query))
     seen = _take_recent(packing, topic, before)
     packing.take(_summary(topic, recall.query), keep_free=packing.budgets[Section.EARLIER] // 2)

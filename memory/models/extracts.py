@@ -7,8 +7,9 @@ class Extract(models.Model):
     """What was read from an attachment, kept so that later turns need not parse it again."""
 
     source = models.OneToOneField(Source, models.PROTECT, primary_key=True, related_name="+")
-    mime = models.CharField(max_length=200)
     text = models.TextField(blank=True)
+    # An image as it is sent: a scaled-down JPEG.
+    picture = models.BinaryField(default=b"")
     # A phrase for the owner, when the file could not be read, or not all of it.
     shortfall = models.JSONField(default=dict, blank=True)
 

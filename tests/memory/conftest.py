@@ -1,7 +1,6 @@
 import pytest
 
 from conversations.topics import open_topic
-from tests.support.model_server import ModelServer
 
 
 @pytest.fixture
@@ -10,11 +9,6 @@ def topic(transactional_db):
 
 
 @pytest.fixture
-def model(transactional_db):
-    with ModelServer() as server:
-        yield server
-
-
-@pytest.fixture
 def channel(model):
-    return model.channel()
+    model.script = lambda request: "Hello."
+    return model.default

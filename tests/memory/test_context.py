@@ -41,7 +41,7 @@ def test_a_manifest_cannot_be_changed(channel):
 
 @pytest.mark.parametrize(("window", "profile"), [(4000, ""), (1_000_000, "conservative")])
 def test_a_message_that_cannot_fit_whole_is_refused(model, topic, window, profile):
-    request = request_for(model.channel(window=window), "word " * 70_000)
+    request = request_for(model.channel("sized", window=window), "word " * 70_000)
     with pytest.raises(Refused, match="tokens"):
         ask_in_context(request, Recall(topic.id, "word"), profile=profile)
     assert not model.requests
@@ -51,7 +51,7 @@ def test_a_message_that_cannot_fit_whole_is_refused(model, topic, window, profil
 @pytest.mark.parametrize("window", [1200, 4000, 16_000])
 @pytest.mark.parametrize("sentence", ["The backup runs at night. ", "备份在每天夜里运行。"])
 def test_a_full_topic_fits_any_window(model, topic, window, sentence):
-    channel = model.channel(window=window)
+    channel = model.channel("sized", window=window)
     for number in range(1, 45):
         say(topic, sentence * number, ("owner", "boss")[number % 2])
     for number in range(12):
@@ -69,7 +69,7 @@ def test_a_full_topic_fits_any_window(model, topic, window, sentence):
 
 
 def test_a_huge_attachment_pushes_nothing_out(model, topic):
-    channel = model.channel(window=8000)
+    channel = model.channel("sized", window=8000)
     memories.remember("The NAS has two disks.", actor="owner")
     chatter(topic, 10)
     log = "All is well.\n" * 5000 + "The NAS fan failed at noon.\n" + "All is well.\n" * 5000
@@ -91,7 +91,7 @@ def test_private_material_goes_only_to_a_cleared_channel_and_raises_the_calls_cl
     )
     message = say(topic, "My salary goes to the blue bank.", data_class="private")
 
-    open_context = context_for(topic, model.channel(), "What about my salary?")
+    open_context = context_for(topic, model.default, "What about my salary?")
     cleared = context_for(topic, model.channel("home", cleared_for_private=True), "My salary?")
 
     assert omissions(open_context) == {memory.id: "private", message.id: "private"}

@@ -110,11 +110,11 @@ class Boss:
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 
-    def python(self, code, *, status=0, env=None):
+    def python(self, code, *, status=0, env=None, timeout=PATIENCE):
         """Run code against this data folder, with Django set up, and return what it prints."""
         command = [sys.executable, "-c", f"import django; django.setup()\n{code}"]
         env = {"DJANGO_SETTINGS_MODULE": "boss_project.settings", **(env or {})}
-        return self._run(command, status, "", env, PATIENCE).stdout.strip()
+        return self._run(command, status, "", env, timeout).stdout.strip()
 
     def token(self, scope="owner"):
         name = f"{scope}-{time.monotonic_ns()}"
