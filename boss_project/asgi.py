@@ -13,11 +13,12 @@ from django.urls import re_path  # noqa: E402
 
 from boss_project.bodies import BodyLimit  # noqa: E402
 from boss_project.sockets import HintRelay, OwnerOnly, refuse  # noqa: E402
+from console.routing import websocket_urlpatterns  # noqa: E402
 
 # WhiteNoise hands over plain files, which Django reads whole. Static files are small.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
-sockets = URLRouter([re_path("", refuse)])  # type: ignore[arg-type,list-item]
+sockets = URLRouter([*websocket_urlpatterns, re_path("", refuse)])  # type: ignore[arg-type,list-item]
 application = ProtocolTypeRouter(
     {
         "http": BodyLimit(django_application),

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView
 
 from boss_project.health import healthz
@@ -13,4 +13,5 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/login/", to_sign_in),
     path("admin/", admin.site.urls),
+    path("", include("console.urls")),
 ]

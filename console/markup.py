@@ -58,4 +58,6 @@ def _parser() -> "MarkdownIt":
 def _image_as_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
     """Loading an image would tell its host that the owner is reading, and could carry data out."""
     image = tokens[index]
-    return f'<a href="{escape(image.attrs["src"])}">{escape(image.content or image.attrs["src"])}</a>'
+    return (
+        f'<a href="{escape(image.attrs["src"])}">{escape(image.content or image.attrs["src"])}</a>'
+    )

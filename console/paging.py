@@ -47,7 +47,11 @@ def page_of(
             cursor = ""
     found = list(rows[: size + 1])
     last = str(getattr(found[size - 1], column)) if len(found) > size else ""
-    return Page(found[:size], last and with_query(request, **{param: last}), cursor and with_query(request, **{param: ""}))
+    return Page(
+        found[:size],
+        last and with_query(request, **{param: last}),
+        cursor and with_query(request, **{param: ""}),
+    )
 
 
 def with_query(request: HttpRequest, **changes: str) -> str:

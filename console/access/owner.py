@@ -26,7 +26,9 @@ class Throttled(Refused):
 @write()
 def owner_by_link(secret: str) -> User:
     if not tokens.redeem_login_secret(secret):
-        reason = phrase("This link was already used, or is over an hour old. Run `boss login-link` for a new one.")
+        reason = phrase(
+            "This link was already used, or is over an hour old. Run `boss login-link` for a new one."
+        )
         raise Forbidden("link_spent", reason)
     defaults = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
     owner, _ = User.objects.get_or_create(username=USERNAME, defaults=defaults)

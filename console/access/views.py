@@ -23,7 +23,9 @@ _LINKED_AT = "linked_at"
 
 def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": autocomplete})
-    return forms.CharField(label=label, widget=widget, strip=False, max_length=owner.MAX_PASSWORD, **options)
+    return forms.CharField(
+        label=label, widget=widget, strip=False, max_length=owner.MAX_PASSWORD, **options
+    )
 
 
 class SignInForm(forms.Form):
@@ -33,7 +35,10 @@ class SignInForm(forms.Form):
 class PasswordForm(forms.Form):
     current = _password(_("Current password"), "current-password")
     password = _password(
-        _("New password"), "new-password", min_length=owner.MIN_PASSWORD, help_text=_("At least 10 characters.")
+        _("New password"),
+        "new-password",
+        min_length=owner.MIN_PASSWORD,
+        help_text=_("At least 10 characters."),
     )
     again = _password(_("The same again"), "new-password")
 
