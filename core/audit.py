@@ -6,13 +6,17 @@ from typing import Any
 
 from django.utils import timezone
 
-from core import live
+from core import live, sql
 from core.db import after_commit, batch
 from core.models import Event
 from core.texts import storable
 
 BOSS = "boss"
 OWNER = "owner"
+_INSERT = """
+    INSERT INTO core_event (id, at, kind, actor, subject, topic, plan, data, hash)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
 
 
 def record(
@@ -58,7 +62,7 @@ def _as_stored(value: Any) -> Any:
 
 
 def _head() -> tuple[int, str]:
-    return Event.objects.order_by("-id").values_list("id", "hash").first() or (0, "")
+    return sql.first_row("SELECT id, hash FROM core_event ORDER BY id DESC LIMIT 1") or (0, "")
 
 
 def _append(events: list[Event]) -> None:
@@ -67,6 +71,7 @@ def _append(events: list[Event]) -> None:
     for number, event in enumerate(events, last_id + 1):
         event.id, event.at = number, now
         event.hash = previous_hash = link_hash(previous_hash, event)
-    Event.objects.bulk_create(events)
+        named = event.kind, event.actor, event.subject, event.topic, event.plan
+        sql.change(_INSERT, number, now, *named, json.dumps(event.data), event.hash)
     topics = sorted({event.topic for event in events})
     after_commit(lambda: live.publish({"type": "events", "last": events[-1].id, "topics": topics}))

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from core import dispatch, holders
+from core import dispatch, holders, sql
 from core.db import after_commit, batch, batched
 from core.ids import new_id
 from core.models import Job
@@ -22,6 +22,17 @@ from core.phrases import Phrase
 Queue = Literal["default", "models", "browser", "verify"]
 QUEUES: tuple[Queue, ...] = ("default", "models", "browser", "verify")
 UNHELD: dict[str, Any] = {"holder": "", "lease": "", "lease_until": None, "offered_at": None}
+
+_HELD = "core_job WHERE id = %s AND lease = %s"
+_CLAIM = """
+    UPDATE core_job SET holder = %s, lease = %s, lease_until = %s
+    WHERE id = %s AND due_at <= %s AND (lease_until IS NULL OR lease_until <= %s)
+"""
+_UPSERT = """
+    INSERT INTO core_job (id, queue, due_at, failures, holder, lease) VALUES (%s, %s, %s, 0, '', '')
+    ON CONFLICT (id) DO UPDATE SET queue = excluded.queue, due_at = excluded.due_at, failures = 0,
+        holder = '', lease = '', lease_until = NULL, offered_at = NULL
+"""
 
 
 class LeaseLost(Exception):
@@ -40,26 +51,24 @@ class Lease:
 
     def check(self) -> None:
         """Inside write(): go on only if this runner still holds the step."""
-        if not self._row().exists():
+        if not sql.first_row(f"SELECT 1 FROM {_HELD}", self.job_id, self.token):
             raise LeaseLost
 
     def finish(self) -> None:
         """Inside write(): the step is done. Call it before scheduling the same job again."""
-        self._end(self._row().delete()[0])
+        self._end(sql.change(f"DELETE FROM {_HELD}", self.job_id, self.token))
 
     def again(self, queue: str, *, delay: float = 0, failures: int = 0) -> None:
         """Inside write(): end this run, and have the job run once more."""
         due_at = timezone.now() + timedelta(seconds=delay)
-        self._end(self._row().update(queue=queue, due_at=due_at, failures=failures, **UNHELD))
+        held = Job.objects.filter(id=self.job_id, lease=self.token)
+        self._end(held.update(queue=queue, due_at=due_at, failures=failures, **UNHELD))
         after_commit(partial(dispatch.offer, self.job_id, queue, delay))
 
     def _end(self, rows: int) -> None:
         if not rows:
             raise LeaseLost
         after_commit(partial(setattr, self, "ended", True))
-
-    def _row(self) -> QuerySet[Job]:
-        return Job.objects.filter(id=self.job_id, lease=self.token)
 
 
 @dataclass(frozen=True)
@@ -97,28 +106,22 @@ def revoke(kind: str, subject: str) -> None:
 
 def claim(job_id: str) -> Lease | None:
     """Inside write(): admit one runner to a job that is due."""
-    lease = Lease(job_id, new_id())
-    taken = (
-        claimable()
-        .filter(id=job_id)
-        .update(holder=holders.this_holder(), lease=lease.token, lease_until=holders.lease_end())
-    )
+    lease, now = Lease(job_id, new_id()), timezone.now()
+    holding = holders.this_holder(), lease.token, holders.lease_end()
+    taken = sql.change(_CLAIM, *holding, job_id, now, now)
     return lease if taken else None
 
 
 def claimable() -> QuerySet[Job]:
+    """The jobs that claim() would admit a runner to."""
     now = timezone.now()
     return Job.objects.filter(Q(lease_until=None) | Q(lease_until__lte=now), due_at__lte=now)
 
 
 def _store(changes: list[Job | str]) -> None:
-    """One statement however many jobs a transaction schedules. An id alone is a revocation."""
-    latest = {str(change): change for change in changes}
-    if revoked := [change for change in latest.values() if isinstance(change, str)]:
-        Job.objects.filter(id__in=revoked).delete()
-    Job.objects.bulk_create(
-        [change for change in latest.values() if isinstance(change, Job)],
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["queue", "due_at", "failures", *UNHELD],
-    )
+    """Only a transaction's last word on each job counts. An id alone is a revocation."""
+    for job_id, change in {str(change): change for change in changes}.items():
+        if isinstance(change, str):
+            sql.change("DELETE FROM core_job WHERE id = %s", job_id)
+        else:
+            sql.change(_UPSERT, job_id, change.queue, change.due_at)
