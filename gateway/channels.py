@@ -23,7 +23,7 @@ from gateway.choices import (
 )
 from gateway.listings import list_models, served_traits
 from gateway.models import Call, Channel
-from gateway.presets import PRESETS, maker_of
+from gateway.presets import PRESETS, maker_of, preset_at
 from gateway.protocols import protocol_named
 from gateway.smoke import smoke
 
@@ -49,7 +49,7 @@ __all__ = [
 
 # A channel with any of these changed is another model, whose traits and exam are unknown.
 _IDENTITY = ("protocol", "base_url", "model")
-_LEARNED = ("json_mode", "effort", "quirks", "images", "output_cap")
+_LEARNED = ("json_mode", "effort", "quirks", "images", "output_cap", "window_known")
 
 
 def add_channel(
@@ -180,6 +180,8 @@ def _test(channel: Channel, keep: set[str]) -> list[str]:
     smoke(channel)
     served = {name: value for name, value in served_traits(channel).items() if name not in keep}
     validation.assign(channel, served)
+    # Every model that these vendors now serve has at least the default window.
+    channel.window_known |= bool((preset := preset_at(channel.base_url)) and preset.vendor)
     channel.enabled, channel.tested_at = True, timezone.now()
     return list(served)
 

@@ -99,7 +99,7 @@ class Exchange:
     def _failure(self, text: str) -> Failure | None:
         channel = self.prepared.channel
         if self.failure and self.stop.timed_out and self.failure.kind not in _NO_WORK:
-            limit = channel.timeout_seconds
+            limit = self.prepared.timeout_seconds
             return unknown_outcome(phrase("it ran past %(limit)s seconds", limit=limit))
         if self.failure and self.stop.is_set() and not self.stop.timed_out:
             return Failure(FailureKind.CANCELLED, CANCELLED)

@@ -59,6 +59,8 @@ class Channel(Record):
     retired_at = models.DateTimeField(null=True, blank=True)
 
     window = models.PositiveIntegerField(default=128_000)
+    # False while the window is only that default: nobody typed it, and no server stated it.
+    window_known = models.BooleanField(default=False)
     output_cap = models.PositiveIntegerField(default=32_000)
     json_mode = models.CharField(max_length=10, choices=JsonMode, default=JsonMode.SCHEMA)
     images = models.BooleanField(default=False)

@@ -25,6 +25,11 @@ class Prepared:
     temperature: float | None
     effort: str | None
 
+    @property
+    def timeout_seconds(self) -> float:
+        limit = self.channel.timeout_seconds
+        return min(self.request.timeout_seconds or limit, limit)
+
 
 def prepare(request: Request, channel: Channel) -> Prepared:
     _require_allowed(request, channel)
@@ -34,12 +39,13 @@ def prepare(request: Request, channel: Channel) -> Prepared:
     load_keys(channel.sealed_key)
     redactor = Redactor()
     turns = [replace(turn, text=redactor.hide(storable(turn.text))) for turn in request.turns]
-    beside_the_prompt = 0
+    protocol = protocol_named(channel.protocol)
+    beside_the_prompt = protocol.overhead_tokens
     if contract := request.contract:
         schema = tokens.schema_text(contract)
-        if protocol_named(channel.protocol).enforces(channel, contract):
+        if protocol.enforces(channel, contract):
             # The server may bill for the schema, though it is not in the turns.
-            beside_the_prompt = tokens.estimate_tokens(schema)
+            beside_the_prompt += tokens.estimate_tokens(schema)
         else:
             turns = _with_schema(turns, schema)
     size = tokens.estimate_turns(turns)

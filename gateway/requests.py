@@ -46,6 +46,8 @@ class Request:
     plan: str = ""
     on_text: Callable[[str], None] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    # It can only shorten the channel's own time-out.
+    timeout_seconds: float | None = None
     # Runs in the transaction that stores a new call. If it raises, nothing is stored or sent.
     on_reserved: Callable[[Call], None] | None = None
 

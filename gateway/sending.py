@@ -43,7 +43,7 @@ def send(prepared: Prepared, *, on_trial: bool = False) -> tuple[Call, Exchange]
         ledger.reserve(call, channel)
         if request.on_reserved:
             request.on_reserved(call)
-    with flights.flying(call.id, exchange.stop, channel.timeout_seconds):
+    with flights.flying(call.id, exchange.stop, prepared.timeout_seconds):
         release_connection()
         fault_point("call.before_send")
         try:

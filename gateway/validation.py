@@ -30,6 +30,7 @@ def assign(channel: Channel, fields: Mapping[str, Any]) -> None:
         if name not in SETTABLE:
             raise TypeError(f"{name} is not a setting of a channel")
         setattr(channel, name, value.strip() if isinstance(value, str) else value)
+    channel.window_known |= "window" in fields
 
 
 def sealed(api_key: str) -> str:

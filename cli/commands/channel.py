@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from cli.bootstrap import print_json
 from core.audit import OWNER
 from core.phrases import phrase, render
 from core.problems import Problem, Refused
+from deliverables.exam import exam_summary, sit_exam
 from gateway import channels
 from gateway.choices import ROLES
 from gateway.local.setup import ensure_local_channel
@@ -27,6 +29,7 @@ _SETTINGS = [
     click.option("--base-url", metavar="URL"),
     click.option("--model"),
     click.option("--api-key-env", metavar="VAR", help="The variable that holds the key."),
+    click.option("--program", metavar="PATH", help="A CLI channel's program, if not on PATH."),
     click.option("--vendor", help="Who made the model. Guessed from its name."),
     click.option("--family", help="The model's family. Guessed from its name."),
     click.option("--account", help="A label for the account that pays."),
@@ -170,6 +173,8 @@ def remove(name: str, as_json: bool) -> None:
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
+    if "program" in given:
+        given["config"] = {"program": str(Path(given.pop("program")).absolute())}
     if "api_key_env" in given:
         given["api_key"] = os.environ.get(given.pop("api_key_env"), "")
         if not given["api_key"].strip():
@@ -184,18 +189,13 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 def _examined(channel: Channel) -> Channel:
     """The channel is saved whatever happens here."""
-    from deliverables.exam import sit_exam
-
     _tell(_("Setting %(name)s the reviewer exam.") % {"name": channel.name})
     try:
         sit_exam(channel, actor=OWNER)
     except Problem as problem:
         _tell(str(problem))
     channel.refresh_from_db()
-    if channel.exam_passed:
-        _tell(_("It passed, so its reviews can accept work."))
-    else:
-        _tell(_("It did not pass, so its reviews are advice, and you decide."))
+    _tell(exam_summary(channel))
     return channel
 
 

@@ -11,6 +11,9 @@ PROTOCOLS = {
     "openai-chat": "gateway.protocols.openai_chat",
     "openai-responses": "gateway.protocols.openai_responses",
     "anthropic": "gateway.protocols.anthropic_messages",
+    "codex-cli": "gateway.protocols.coding.codex",
+    "claude-cli": "gateway.protocols.coding.claude",
+    "opencode-cli": "gateway.protocols.coding.opencode",
     "built-in": "gateway.local.protocol",
     "web-chat": "gateway.protocols.web_chat",
 }

@@ -4,15 +4,11 @@ import anthropic
 import httpx2
 
 from gateway.models import Channel, Effort, JsonMode
+from gateway.protocols import message_events
 from gateway.protocols.base import Incoming, Outgoing
 from gateway.protocols.http import HttpProtocol, Json, encoded
 from gateway.protocols.schemas import is_strict
-from gateway.protocols.statuses import declined, unknown_outcome
 from gateway.requests import Contract, Turn
-
-# The server reports cached input beside `input_tokens`, not within it.
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 
 
 class AnthropicMessages(HttpProtocol):
@@ -63,25 +59,15 @@ class AnthropicMessages(HttpProtocol):
         return body | ({"output_config": config} if config else {})
 
     def read_event(self, event: Json, incoming: Incoming) -> bool:
-        kind, delta = event.get("type"), event.get("delta") or {}
-        if kind == "message_start":
-            incoming.model = event["message"].get("model") or ""
-            _read_input(event["message"].get("usage") or {}, incoming)
-        elif kind == "content_block_start" and event["content_block"]["type"] == "text":
-            incoming.add(event["content_block"].get("text"))
-        elif kind == "content_block_delta" and delta["type"] == "text_delta":
-            incoming.add(delta["text"])
-        elif kind == "message_delta":
-            _read_ending(delta.get("stop_reason"), event.get("usage") or {}, incoming)
-            return bool(delta.get("stop_reason"))
-        return False
+        return message_events.read_event(event, incoming)
 
     def read_whole(self, document: Json, incoming: Incoming) -> None:
         incoming.model = document.get("model") or ""
         incoming.add(
             "".join(part["text"] for part in document["content"] if part["type"] == "text")
         )
-        _read_ending(document.get("stop_reason"), document.get("usage") or {}, incoming)
+        usage = document.get("usage") or {}
+        message_events.read_ending(document.get("stop_reason"), usage, incoming)
 
 
 def _message(turn: Turn) -> Json:
@@ -92,25 +78,6 @@ def _message(turn: Turn) -> Json:
         for i in turn.images
     ]
     return {"role": turn.role, "content": [*images, {"type": "text", "text": turn.text}]}
-
-
-def input_tokens(usage: Json) -> int:
-    return sum(usage.get(name) or 0 for name in _INPUT_COUNTS)
-
-
-def _read_input(usage: Json, incoming: Incoming) -> None:
-    # The counts are cumulative, but a later event may leave the cached ones out.
-    incoming.input_tokens = max(input_tokens(usage), incoming.input_tokens or 0) or None
-
-
-def _read_ending(stop_reason: str | None, usage: Json, incoming: Incoming) -> None:
-    _read_input(usage, incoming)
-    incoming.output_tokens = usage.get("output_tokens")
-    incoming.cut_off = stop_reason in _CUT_OFF
-    if stop_reason in ("refusal", "schema_enforcement_failed"):
-        raise declined(stop_reason)
-    if stop_reason in ("pause_turn", "tool_use"):
-        raise unknown_outcome(stop_reason)
 
 
 PROTOCOL = AnthropicMessages()

@@ -136,6 +136,8 @@ class Protocol(ABC):
     # What the smoke test tries, best first.
     json_modes: ClassVar[Sequence[JsonMode]] = (JsonMode.NONE,)
     takes_effort: ClassVar[bool] = False
+    # What the protocol adds to every prompt.
+    overhead_tokens: ClassVar[int] = 0
 
     @abstractmethod
     def send(self, call: Outgoing, incoming: Incoming) -> None:

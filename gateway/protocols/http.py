@@ -53,15 +53,13 @@ class HttpProtocol(Protocol):
 
     def send(self, call: Outgoing, incoming: Incoming) -> None:
         channel, body = call.channel, self.body(call)
-        # OmniRoute may sit behind any URL, and must not add a memory of its own to a prompt.
-        headers = {"X-Request-Id": call.call_id, "X-OmniRoute-No-Memory": "true"}
         timeout = httpx2.Timeout(channel.timeout_seconds, connect=CONNECT_SECONDS)
         with self._line(channel, call.stop) as line:
             response = line.client.post(
                 self.path(channel),
                 cast_to=httpx2.Response,
                 body=body,
-                options={"headers": headers, "timeout": timeout},
+                options={"headers": call_headers(call), "timeout": timeout},
                 stream=True,
             )
             with closing(response):
@@ -107,7 +105,7 @@ class HttpProtocol(Protocol):
             try:
                 yield line
             except (self.sdk_error, httpx2.HTTPError) as error:
-                raise _failure(error, line, channel) from None
+                raise exchange_failure(error, line, channel) from None
             except _MISSHAPEN as error:
                 reason = phrase(
                     "The server's answer is not in the %(protocol)s format. Check the channel's "
@@ -115,6 +113,11 @@ class HttpProtocol(Protocol):
                     protocol=channel.protocol,
                 )
                 raise Failure(FailureKind.OUTCOME_UNKNOWN, reason) from error
+
+
+def call_headers(call: Outgoing) -> dict[str, str]:
+    # OmniRoute may sit behind any URL, and must not add a memory of its own to a prompt.
+    return {"X-Request-Id": call.call_id, "X-OmniRoute-No-Memory": "true"}
 
 
 def _get(line: Line, path: str) -> Any:
@@ -166,7 +169,7 @@ def _bounded(response: httpx2.Response) -> Iterator[bytes]:
         yield chunk
 
 
-def _failure(error: Exception, line: Line, channel: Channel) -> Failure:
+def exchange_failure(error: Exception, line: Line, channel: Channel) -> Failure:
     if isinstance(response := getattr(error, "response", None), httpx2.Response):
         said = ""
         with suppress(httpx2.HTTPError, httpx2.StreamError):

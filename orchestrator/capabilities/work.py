@@ -42,6 +42,7 @@ class Work:
         guarded = replace(
             request,
             on_reserved=lambda call: self.lease.check(),
+            timeout_seconds=self.task.timeout_seconds,
         )
         return ask_in_context(guarded, profile=self.task.plan.profile)
 

@@ -117,6 +117,11 @@ class ModelServer(ThreadingHTTPServer):
         self.connections += 1
         return True
 
+    def replies(self, *replies):
+        """Answer with these in order, and then with the last again."""
+        queue = list(replies)
+        self.script = lambda request: queue.pop(0) if len(queue) > 1 else queue[0]
+
     def wait_for_requests(self, count=1, timeout=60):
         with self._changed:
             arrived = self._changed.wait_for(lambda: len(self.requests) >= count, timeout)
@@ -135,6 +140,7 @@ class ModelServer(ThreadingHTTPServer):
             "model": "scripted",
             "json_mode": "enforced",
             "trust_reviews": True,
+            "window_known": True,
             "sealed_key": vault.seal(key) if key else "",
         }
         channel = Channel.objects.create(name=name, **defaults | fields)

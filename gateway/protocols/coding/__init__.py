@@ -1,0 +1,1 @@
+"""Coding agents' command-line programs, used as plain models."""
