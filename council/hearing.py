@@ -84,7 +84,7 @@ class Hearing:
         except CallFailed as failure:
             if failure.kind in _NOT_ASKED_AGAIN or not failure.call_id:
                 raise
-        web_seats.rebuild(self.channel)
+        web_seats.release([self.channel])
         return self._ask("again", turns)
 
     def _ask(self, attempt: str, turns: Sequence[Turn]) -> str:
@@ -94,9 +94,10 @@ class Hearing:
             if failure.text:
                 self.heard.replies.append({"call": failure.call_id, "text": failure.text})
             raise
-        self.heard.replies.append(
-            {"call": answer.call_id, "text": answer.text, "model": answer.model}
-        )
+        reply = {"call": answer.call_id, "text": answer.text, "model": answer.model}
+        if receipt := answer.extras.get("receipt"):
+            reply["turn"] = receipt["call_id"]
+        self.heard.replies.append(reply)
         return answer.text
 
     def _patiently(self, request: Request) -> Answer:
@@ -136,6 +137,6 @@ class Hearing:
             max_output=output_tokens(task, task.max_output_tokens or max_output(self.channel)),
             # The chair has to copy a wording exactly.
             temperature=0 if chairing else None,
-            options={"share": council.share_links and not chairing},
+            options={"share_link": council.share_links and not chairing},
             **fields,
         )

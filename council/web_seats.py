@@ -1,68 +1,49 @@
-"""What a council asks of the browser bridge, beside the answers that come through the gateway."""
+"""What a council asks of the browser bridge. A bridge that is down never stops a council here."""
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
-
-from django.conf import settings
 
 from browser_bridge.messages import BridgeError
-from core import blobs
+from core.problems import Problem
 from council.models import Statement
+from gateway import seat_health
 from gateway.models import Channel
-
-if TYPE_CHECKING:
-    from browser_bridge.client import Bridge
-
-
-def bridge() -> "Bridge":
-    from browser_bridge.client import Bridge
-
-    return Bridge(settings.BOSS_HOME / "bridge")
+from gateway.protocols.web_chat import _evidence
+from gateway.seat_config import PROTOCOL_NAME
+from gateway.seats import Seat
 
 
 def is_web(channel: Channel) -> bool:
-    return channel.queue == "browser"
+    return channel.protocol == PROTOCOL_NAME
 
 
 def share_domains(channel: Channel) -> list[str]:
-    return []
+    return seat_health.share_domains(Seat.of(channel)) if is_web(channel) else []
 
 
 def keep_snapshots(statement: Statement) -> None:
-    """Add each reply's stored page files and share link to the statement, without saving it."""
+    """Add each web reply's stored page files and share link to the statement, without saving it."""
     for reply in statement.replies:
         with suppress(BridgeError, FileNotFoundError):
-            if evidence := bridge().evidence(reply["call"]):
-                reply["share_link"] = evidence.share_url
-                reply["files"] = {
-                    name: blobs.put_file(
-                        bridge().snapshot_file(reply["call"], name), "long-term"
-                    ).sha256
-                    for name in evidence.files
-                }
-
-
-def rebuild(channel: Channel) -> None:
-    """A fresh page with the same sign-in. Other councils' turns on it are left alone."""
-    release([channel])
+            if evidence := reply.get("turn") and _evidence(reply["turn"]):
+                reply |= {"files": evidence["snapshot"]["files"], "share_link": evidence["share_url"]}
 
 
 def release(channels: Iterable[Channel]) -> None:
-    """Close the pages that are not in use."""
-    for channel in filter(is_web, channels):
-        with suppress(BridgeError):
-            bridge().release(channel.id)
+    """Close the pages that are not in use. The next turn builds a new one, still signed in."""
+    if seats := [Seat.of(channel) for channel in channels if is_web(channel)]:
+        with suppress(Problem):
+            seat_health.release_seats(seats)
 
 
-def isolate(channel: Channel) -> None:
-    with suppress(BridgeError):
-        bridge().reset(channel.id, sign_out=True)
+def isolate(channel: Channel, *, actor: str) -> None:
+    with suppress(Problem):
+        seat_health.reset_seat(Seat.of(channel), actor=actor, sign_out=True)
 
 
 def secret_hashes(channel: Channel) -> set[str]:
-    return set(bridge().status(channel.id).secret_hashes)
+    return seat_health.secret_hashes(Seat.of(channel))
 
 
 def browser_megabytes() -> int:
-    return bridge().health().browser_bytes // 1024**2
+    return seat_health.bridge_health().browser_bytes // 1024**2

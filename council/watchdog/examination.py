@@ -1,6 +1,7 @@
 """What the watchdog does with each closed round. No council gets past a round without it."""
 
 import threading
+from functools import partial
 
 from core.db import write
 from core.phrases import Phrase, phrase
@@ -40,7 +41,8 @@ def examine(council: Council, number: int) -> None:
     for failure in new_failures:
         if failure.probe == "cookies":
             # Not on the patrol's thread, since the bridge may be slow to answer.
-            threading.Thread(target=web_seats.isolate, args=[failure.seats[-1].channel]).start()
+            isolate = partial(web_seats.isolate, failure.seats[-1].channel, actor=WATCHDOG)
+            threading.Thread(target=isolate).start()
 
 
 def _drift_of(past: Proceedings, held: Round) -> float:
