@@ -31,7 +31,9 @@ def tell_progress(event: Event) -> None:
 def _round(data: dict[str, Any]) -> str:
     if data["chair_lost"]:
         return _("Round %(round)s, without the chair") % data
-    return (_("Round %(round)s, on a new wording") if data["reworded"] else _("Round %(round)s")) % data
+    return (
+        _("Round %(round)s, on a new wording") if data["reworded"] else _("Round %(round)s")
+    ) % data
 
 
 def _statement(data: dict[str, Any]) -> str:

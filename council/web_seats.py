@@ -26,7 +26,10 @@ def keep_snapshots(statement: Statement) -> None:
     for reply in statement.replies:
         with suppress(BridgeError, FileNotFoundError):
             if evidence := reply.get("turn") and _evidence(reply["turn"]):
-                reply |= {"files": evidence["snapshot"]["files"], "share_link": evidence["share_url"]}
+                reply |= {
+                    "files": evidence["snapshot"]["files"],
+                    "share_link": evidence["share_url"],
+                }
 
 
 def release(channels: Iterable[Channel]) -> None:

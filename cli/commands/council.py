@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from cli.bootstrap import print_json
 from cli.council_progress import tell_progress
-from cli.running import DONE, FAILED, WAITING, out_option, see_through
-from cli.saving import make_way
+from cli.following import follow_plan
+from cli.running import DONE, FAILED, WAITING, out_option
+from cli.saving import _make_way
 from cli.terminal import json_option, say, tell
 from conversations.sources import numbered, stage_sources
 from core import audit
@@ -38,7 +39,11 @@ from plans.models import Task
 @click.option("--max-tokens", type=click.IntRange(min=1), help="Default: 1,500,000.")
 @click.option("--share-links", is_flag=True, help="Publish each web seat's chats as links.")
 @click.option("--allow-sharing", is_flag=True, help="Sit although the seats are not independent.")
-@click.option("--save-seats", is_flag=True, help="Make these the default seats, and their declarations reviewed.")
+@click.option(
+    "--save-seats",
+    is_flag=True,
+    help="Make these the default seats, and their declarations reviewed.",
+)
 @click.option("--follow", metavar="ID", help="Go on with an earlier council, or show its report.")
 @out_option
 @json_option
@@ -65,9 +70,11 @@ def command(
     if save_seats:
         _save_seats(council)
     with engine_available():
-        see_through(council.task.plan, after, on_event=tell_progress)
-        # A correction asked for on the terminal sits a new council.
-        _finish(Council.objects.filter(task=council.task_id).latest("attempt"), out, as_json=as_json)
+        follow_plan(council.task.plan, after, on_event=tell_progress)
+        # A correction sits a new council.
+        _finish(
+            Council.objects.filter(task=council.task_id).latest("attempt"), out, as_json=as_json
+        )
 
 
 def _start(
@@ -77,7 +84,10 @@ def _start(
     given = {name: value for name, value in options.items() if value is not None}
     sources = stage_sources(numbered(listed), folder=Path.cwd())
     council = start_council(question, given | {"seats": names}, actor=audit.OWNER, sources=sources)
-    tell(_("Council %(id)s is convened.") % {"id": council.id})
+    tell(
+        _("The council is convened. To return to it: boss council --follow %(id)s")
+        % {"id": council.id}
+    )
     return council
 
 
@@ -116,9 +126,9 @@ def _exit_status(council: Council) -> int:
 
 def _save(council: Council, report: Report, folder: Path) -> None:
     for name, text in report.files().items():
-        make_way(folder / name)
+        _make_way(folder / name)
         (folder / name).write_bytes(text.encode())
-    make_way(folder / BUNDLE_NAME)
+    _make_way(folder / BUNDLE_NAME)
     with (folder / BUNDLE_NAME).open("wb") as file:
         write_bundle(council, report, file)
     tell(_("Saved the report and its evidence in %(folder)s.") % {"folder": folder})

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from tests.council.examples import BACKUPS
+from tests.support.model_server import Reply
 from tests.support.plans import review
 
 ROLES = ["R1", "R2", "R3", "R4", "R5"]
@@ -93,6 +94,10 @@ class Cast:
         return said
 
 
+def as_reply(statement, **fields):
+    return Reply(json.dumps(statement), **fields)
+
+
 def rulings(ids, resolved=True):
     reason = "That settles it." if resolved else "Relatives lose papers."
     return [{"objection_id": each, "resolved": resolved, "reason": reason} for each in ids]
@@ -104,7 +109,7 @@ def holds_out(asked, usual):
 
 def seat_channels(server, count=5, **fields):
     """A chair, and seats that are independent on paper. Gives the seats' names."""
-    server.channel("chair", key="key-of-the-chair", model="chair-model")
+    server.channel("chair", key="key-of-the-chair", model="chair-model", **fields)
     declared = [
         {"key": f"key-of-seat-{n}", "vendor": f"v{n}", "family": f"f{n}", "model": f"model-{n}"}
         for n in range(1, count + 1)
