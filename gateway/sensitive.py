@@ -47,12 +47,15 @@ def _is_random(text: str) -> bool:
     return _is_value(text) and bool(re.search(r"\d|[a-z][A-Z]\w*[a-z][A-Z]", text))
 
 
+_PASSWORD = r"(?i:password|passwd|passphrase|[_-]pwd|[_-]pass|密码|口令)"
 _NAMES = (
-    r"(?i:(?:password|passwd|passphrase|[_-]pwd|[_-]pass|secret|token|credentials?"
-    r"|(?:api|access|secret|private|auth|account|license)[_ -]?key)|密码|口令|密钥|令牌)"
+    rf"(?:{_PASSWORD}|(?i:secret|token|credentials?|密钥|令牌"
+    r"|(?:api|access|secret|private|auth|account|license)[_ -]?key))"
 )
 _NAME_CUES = "pass pwd secret token credential key 密码 口令 密钥 令牌"
-_ASSIGNED = _NAMES + r"""\\?["'*]{0,2}[ \t]{0,8}(?:=>|:=|[:=：]|is\b:?|[是为][:：]?)[ \t]{0,8}"""
+_EQUALS = r"""\\?["'*]{0,2} {0,8}(?:=>|:=|[:=：])\*{0,2}[ \t]{0,8}"""
+_IS = r"(?: is:? | ?[是为][:：]? ?)"
+_ASSIGNED = f"{_NAMES}(?:{_EQUALS}|{_IS})"
 _BARE = r"[!#-&(*+\--:<-\[\]-_a-~]"  # Printable, except quotes, backslash, comma, ; and ).
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _PRIVATE_NET = (
@@ -72,12 +75,13 @@ _RULES = [
     ),
     _rule(
         "SECRET",
-        "sk- sk_ rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox hf_ npm_ pypi- xai- boss_",
+        "sk- sk_ rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox hf_ npm_ pypi- gsk_ xai-",
         r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_"
-        r"|npm_|pypi-|gsk_|xai-|boss_)[\w-]{16,})",
+        r"|npm_|pypi-|gsk_|xai-)[\w-]{16,})",
         _is_random,
     ),
     _rule("SECRET", "akia asia aiza", r"\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})"),
+    _rule("SECRET", "boss_", r"(?<![\w-])(boss_[\w-]{43})(?![\w-])", _is_random),
     _rule("SECRET", "eyj", r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
     _rule("SECRET", "bearer", r"\b(?i:bearer) +([\w.~+/=-]{11,}[\w=])", _is_random),
     _rule("SECRET", "authorization", r"(?i:authorization\W{1,4}(?:basic|token) +)([\w+/=-]{8,})"),
@@ -93,7 +97,18 @@ _RULES = [
     _rule(
         "SECRET", _NAME_CUES, rf"""{_ASSIGNED}\\?["'`“]([^\s"'`”\\]{{4,400}})[\\"'`”]""", _is_value
     ),
-    _rule("SECRET", _NAME_CUES, rf"{_ASSIGNED}({_BARE}{{6,400}})(?<![.:])", _is_literal),
+    _rule("SECRET", "pass", rf"""{_PASSWORD} ?= ?["']([^\n"']{{4,100}})["']""", _is_value),
+    _rule(
+        "SECRET",
+        _NAME_CUES,
+        rf"(?:{_NAMES}(?:{_EQUALS}|{_IS}(?=[!-~]{{12}}))|{_PASSWORD}{_IS}"
+        rf"|--(?:password|token|api-key) )({_BARE}{{6,400}})(?<![.:])",
+        _is_literal,
+    ),
+    # One word that ends the line is a value, unless it is capitalised as a type is.
+    _rule(
+        "SECRET", "pass 密码", rf"{_PASSWORD}[:：] ?([a-z][a-zA-Z]{{5,100}})(?=\r?\n|\Z)", _is_value
+    ),
     # In an environment file or a query, even a plain word is the value.
     _rule(
         "SECRET",
@@ -126,7 +141,7 @@ _RULES = [
         "/home/ /users/ /root/ /mnt/ /media/ /srv/ /opt/ /data/ /share/ /volume /var/",
         rf"(?:(?<![\w./~)}}\]-])|(?<=file://)|(?<=\\n))(/(?:{_ROOTS})(?:/{_NAME})+)",
     ),
-    _rule("PATH", ":\\", rf"(?<!\w)([A-Z]:(?:\\{{1,2}}(?![nt]\b){_NAME})+)"),
+    _rule("PATH", ":\\", rf"(?<!\w)([C-Z]:(?:\\{{1,2}}(?![nt]\b){_NAME})+)"),
 ]
 
 
