@@ -1,5 +1,6 @@
 """The child's side of `sandbox.child`: cap this process, make the call, print the result."""
 
+import gc
 import json
 import os
 import resource
@@ -26,6 +27,8 @@ def main() -> None:
         _cap(resource.RLIMIT_DATA, request["memory_mb"] << 20)
     # The parent enforces the time limit. This ends the child when the parent was killed first.
     signal.setitimer(signal.ITIMER_REAL, request["seconds"] + 1)
+    # Imports make many objects and little garbage, and this process is short-lived.
+    gc.set_threshold(100_000)
     # What a library prints must not mix with the result.
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)

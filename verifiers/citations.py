@@ -35,13 +35,15 @@ class Citation:
 def find_citations(text: str, sources: Mapping[str, object]) -> list[Citation]:
     """Every bracket that follows a quote, and every bracket that names a source without one."""
     citations, line, start = [], 1, 0
+    shapes = {_shape(source) for source in sources} - {"0"}
     quote: str | None = None
     for mark in _MARK.finditer(text):
         before = text[start : mark.start()]
         line += before.count("\n")
         start = mark.end()
         ids = [part.strip() for part in re.split("[,;，；、]", mark[1])]
-        known = any(source in sources for source in ids)
+        # An invented id, such as s9 beside s1 and s2, is a citation too.
+        known = any(source in sources or _shape(source) in shapes for source in ids)
         if before.strip(" "):  # Otherwise `“quote” [a][b]`: the same quote, a second source.
             quote = _closing_quote(before)
             if not known and "\n" in before[len(before.rstrip(_BETWEEN)) :]:
@@ -49,6 +51,10 @@ def find_citations(text: str, sources: Mapping[str, object]) -> list[Citation]:
         if known or (quote is not None and mark[1].strip() and " " not in ids[0]):
             citations += [Citation(source, quote, line) for source in ids]
     return citations
+
+
+def _shape(source: str) -> str:
+    return re.sub(r"\d+", "0", source)
 
 
 def _closing_quote(before: str) -> str | None:

@@ -15,7 +15,6 @@ from pydantic import (
 )
 
 from verifiers.jsonschemas import compile_schema
-from verifiers.tables.schema_model import TableSchema
 from verifiers.web.expectation import SiteExpectation
 
 
@@ -35,6 +34,12 @@ def _compiles(pattern: str) -> str:
     except (re.error, RecursionError, OverflowError) as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return pattern
+
+
+def _with_defaults(table_schema: dict[str, Any]) -> dict[str, Any]:
+    from verifiers.tables.schema_model import TableSchema  # Slow to define, and seldom needed.
+
+    return TableSchema.model_validate(table_schema).model_dump()
 
 
 def _not_a_switch(value: object) -> object:
@@ -128,7 +133,7 @@ class Expectation(BaseModel):
         """The keys that ask for something, as JSON values. Empty when nothing is asked."""
         given = self.model_dump(mode="json", exclude_none=True, exclude_unset=True, by_alias=True)
         if self.table_schema is not None:
-            given["table_schema"] = TableSchema.model_validate(self.table_schema).model_dump()
+            given["table_schema"] = _with_defaults(self.table_schema)
         return {
             key: value
             for key, value in given.items()
@@ -147,7 +152,7 @@ class Expectation(BaseModel):
     def _usable_table_schema(cls, schema: dict[str, Any] | None) -> object:
         # Kept as plain data: the standard is known to models, and would double their prompt.
         if schema is not None:
-            TableSchema.model_validate(schema)
+            _with_defaults(schema)
         return schema
 
     @field_validator("encoding")

@@ -1,6 +1,7 @@
 """Strict JSON with errors that a person can act on."""
 
 import json
+import math
 import re
 from collections import Counter
 from itertools import accumulate
@@ -20,7 +21,9 @@ def load_json(data: bytes | str) -> Any:
     text = decode(data).text if isinstance(data, bytes) else data.removeprefix("\ufeff")
     _limit_depth(text)
     try:
-        return json.loads(text, object_pairs_hook=_object, parse_constant=_not_a_number)
+        return json.loads(
+            text, object_pairs_hook=_object, parse_float=_finite, parse_constant=_not_a_number
+        )
     except json.JSONDecodeError as error:
         raise Refused(_explain(error)) from None
     except Refused:
@@ -55,6 +58,12 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
+def _finite(digits: str) -> float:
+    if math.isinf(number := float(digits)):
+        raise Refused(finding("%(number)s is too large a number.", "limit", number=excerpt(digits)))
+    return number
+
+
 def _not_a_number(word: str) -> NoReturn:
     raise Refused(
         finding("JSON has no %(word)s. Write null or a number.", code="json-syntax", word=word)
@@ -68,6 +77,8 @@ def _explain(error: json.JSONDecodeError) -> Finding:
         return finding("The file is empty: it holds no JSON value.", **place)
     if not rest or error.msg.startswith("Unterminated"):
         return finding("Line %(line)s, column %(column)s: the JSON is cut short.", **place)
+    if rest.startswith("```"):
+        return finding("Line %(line)s, column %(column)s: remove the code fence (```).", **place)
     if rest.startswith(("//", "/*", "#")):
         return finding("Line %(line)s, column %(column)s: JSON allows no comments.", **place)
     if "trailing comma" in error.msg or (before.endswith(",") and rest[0] in "]}"):

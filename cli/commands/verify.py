@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-import shutil
+import os
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +47,9 @@ def command(files: tuple[str, ...], expect: str | None, as_json: bool) -> None:
 def _verify(path: Path, expectations: dict[str, Expectation]) -> Report:
     if path.is_file():
         return verify_file(path, expectations, name=path.name)
+    import shutil
+    import tempfile
+
     # A pipe can be read only once, and a file is read twice: for its hash, and by its parser.
     with tempfile.NamedTemporaryFile() as copy, path.open("rb") as pipe:
         shutil.copyfileobj(pipe, copy)
@@ -56,6 +58,8 @@ def _verify(path: Path, expectations: dict[str, Expectation]) -> Report:
 
 
 def _load_expectation(path: Path) -> dict[str, Expectation]:
+    # Pydantic would search every installed package for plug-ins, and none is used.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imported here because Pydantic takes longer to load than a small file takes to check.
     from pydantic import ValidationError
 

@@ -6,7 +6,6 @@ from functools import cache
 from verifiers.formats.active_content import note_active_content
 from verifiers.reading import Reading, Submitted
 from verifiers.report import Finding, Refused, finding
-from verifiers.tables.grid import ROW
 from verifiers.tables.loading import load
 from verifiers.tables.rules import empty_cell, listed
 from verifiers.tables.schema import check_table_schema, count_repeats, repeats
@@ -16,7 +15,7 @@ from verifiers.tables.table import Table
 def read(file: Submitted) -> Reading:
     loaded = load(file)
     table = loaded.table
-    cells = table.frame.drop(ROW)
+    cells = table.frame[table.header]
     if not table.header and "sheet" not in table.facts:
         raise Refused(finding("The file holds no table.", code="empty"))
     reading = Reading(
@@ -24,7 +23,6 @@ def read(file: Submitted) -> Reading:
             "rows": table.frame.height,
             "columns": cells.width,
             "header": table.header,
-            "empty_cells": sum(column.null_count() for column in cells.iter_columns()),
             "duplicate_rows": count_repeats(cells) if cells.width else 0,
             **table.facts,
         },

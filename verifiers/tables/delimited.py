@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
@@ -36,11 +37,15 @@ def read_grid(file: Submitted) -> Grid:
     _refuse_other_formats(sample)
     delimiter = delimiter or _find_delimiter(sample)
     cells = _read_regular(data, sample, delimiter)
+    odd_space = b'"\t\v\f'.replace(delimiter.encode(), b"")
+    plain = cells is not None and data.isascii() and not any(byte in data for byte in odd_space)
     if cells is None:
         cells = _read_any(data, delimiter)
     limits.CELLS.enforce(cells.height * cells.width)
     facts = notes.facts | {"delimiter": delimiter}
-    return Grid(tidy(cells, composed=composed), facts, notes.findings)
+    return replace(
+        tidy(cells, composed=composed, plain=plain), facts=facts, findings=notes.findings
+    )
 
 
 def _as_utf8(file: Submitted, notes: Reading) -> tuple[bytes, bool]:
@@ -121,6 +126,8 @@ def _read_regular(data: bytes, sample: str, delimiter: str) -> pl.DataFrame | No
         return None
     if _has_short_rows(body, data, delimiter, lines[start]):
         return None
+    if start == 0:
+        return body
     return pl.concat([frame_of(rows[:start]).select(pl.col(pl.String)), body], how="diagonal")
 
 

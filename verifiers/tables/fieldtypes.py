@@ -41,10 +41,8 @@ def typed(
     if kind == "year":
         return where(cells, cells.str.len_bytes() == 4).cast(pl.Int64, strict=False)
     if kind == "boolean":
-        truths = dict.fromkeys(field["trueValues"], True) | dict.fromkeys(
-            field["falseValues"], False
-        )
-        return cells.replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        true = cells.is_in(field["trueValues"])
+        return where(true, true | cells.is_in(field["falseValues"]))
     if kind in ISO_FORMS and (form in ("default", "any") or "%" in form):
         return _moments(table, cells, kind, form.removeprefix("fmt:"))
     if kind in ("object", "array"):

@@ -134,7 +134,7 @@ def _misplaced(
         for label, values in rows.items():
             if claims[0].among(values):
                 yield finding(
-                    "Line %(line)s gives %(figure)s for “%(label)s”, but it belongs to “%(other)s”.",
+                    "Line %(line)s gives %(figure)s for “%(label)s”, but that is for “%(other)s”.",
                     code="figure-misplaced",
                     line=number,
                     figure=claims[0].written,

@@ -21,6 +21,8 @@ class Grid:
     """One String column for each of the sheet's, named by its letter. An empty cell is null."""
 
     cells: pl.DataFrame
+    # By column, the rows whose cell is null only because it held nothing but white space.
+    spaces: dict[str, pl.Series]
     facts: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
@@ -52,13 +54,19 @@ def frame_of(rows: Iterable[Sequence[str]]) -> pl.DataFrame:
     return pl.concat(batches, how="diagonal").select(pl.exclude(WIDTH), WIDTH)
 
 
-def tidy(frame: pl.DataFrame, *, composed: bool) -> pl.DataFrame:
-    """Even out what nobody can see: space around a value, and accents stored apart."""
+def tidy(frame: pl.DataFrame, *, composed: bool, plain: bool = False) -> Grid:
+    """Even out what nobody can see: space around a value, and accents stored apart.
+
+    `plain` promises that no cell is "", and that the space is the only white space in any.
+    """
     cell = pl.col(pl.String)
     # Looking is much cheaper than rewriting, and few columns need it.
-    untidy = frame.select(cell.str.contains(r"^\s|\s$|^$").any()).row(0, named=True)
-    for name in untidy:
-        if untidy[name] or not composed:
-            column = frame[name].str.strip_chars().replace("", None)
-            frame = frame.with_columns(column if composed else column.str.normalize("NFC"))
-    return frame.with_row_index(ROW, offset=1)
+    spaced = cell.str.starts_with(" ").any() | cell.str.ends_with(" ").any()
+    padded = spaced if plain else cell.str.contains(r"^\s|\s$|^$").any()
+    untidy = frame.select(padded).row(0, named=True)
+    columns, spaces = [], {}
+    for name in [name for name in untidy if untidy[name] or not composed]:
+        column = frame[name].str.strip_chars().replace("", None)
+        spaces[name] = (column.is_null() & (frame[name] != "")).arg_true() + 1
+        columns.append(column if composed else column.str.normalize("NFC"))
+    return Grid(frame.with_columns(columns).with_row_index(ROW, offset=1), spaces)

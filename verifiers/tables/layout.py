@@ -58,6 +58,10 @@ def labels_values(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
+def is_second_header(row: Row, below: Sequence[Row]) -> bool:
+    return not any(map(is_value, row)) and labels_values(row, below)
+
+
 def find_header(rows: Sequence[Row]) -> int:
     """The index of the header among the first rows, of which at least one is not blank."""
     used = [index for index, row in enumerate(rows) if any(row)]
@@ -83,8 +87,8 @@ def _is_header_with_gaps(rows: Sequence[Row], index: int) -> bool:
     if labels_values(following, rows[index + 2 :]) or _NOTE.match(filled(row)[0]):
         return False
     named, needed = len(filled(row)), len(filled(following))
-    if looks_like_data(following):
-        return named > 1 or (not row[0] and len(row) == needed)
+    if looks_like_data(following):  # Also a header that is too short, which is then reported.
+        return named > 1 or needed == 2
     return named * 2 > needed and not any(map(_PERIOD.fullmatch, filled(following)))
 
 

@@ -34,10 +34,10 @@ def check_table_schema(table: Table, schema: Schema) -> Iterator[Finding]:
         results = list(pool.map(check, fields))
     for _, findings in results:
         yield from findings
-    values = pl.DataFrame([values for values, _ in results])
+    values = {column.name: column for column, _ in results}
     for key in (schema["primaryKey"], *schema["uniqueKeys"]):
         if key and all(map(columns.get, key)):
-            yield from repeats(table, values.select(key), ", ".join(key))
+            yield from repeats(table, pl.DataFrame({n: values[n] for n in key}), ", ".join(key))
     for key in schema["foreignKeys"]:
         yield from _check_foreign_key(table, values, key)
 
@@ -72,8 +72,11 @@ def _check_header(table: Table, columns: dict[str, str | None], match: str) -> I
 
 def count_repeats(values: pl.DataFrame) -> int:
     # Equal rows have equal hashes, so distinct hashes settle it without comparing any text.
-    keys = values.to_series() if values.width == 1 else values.hash_rows()
-    if keys.n_unique() == values.height:
+    # The first column is often an id, which settles it alone.
+    first = values.to_series()
+    if (first.hash() if first.dtype == pl.String else first).n_unique() == values.height:
+        return 0
+    if values.width > 1 and values.hash_rows().n_unique() == values.height:
         return 0
     return values.height - values.n_unique()
 
@@ -81,9 +84,10 @@ def count_repeats(values: pl.DataFrame) -> int:
 def repeats(table: Table, values: pl.DataFrame, key: str | None) -> Iterator[Finding]:
     """Rows that repeat an earlier one in a key's columns, or in all. Nulls in a key are free."""
     names = values.columns
-    rows = values.with_columns(table.frame[ROW])
-    rows = rows.drop_nulls() if key else rows
-    count = count_repeats(rows.drop(ROW))
+    rows = values.hstack([table.frame[ROW]])
+    if key and any(column.null_count() for column in values):
+        rows = rows.drop_nulls()
+    count = count_repeats(rows[names])
     if not count:
         return
     first = pl.col(ROW).first().over([pl.nth(index) for index in range(len(names))])
@@ -104,14 +108,18 @@ def repeats(table: Table, values: pl.DataFrame, key: str | None) -> Iterator[Fin
     yield from more_rows(count, "unique" if key else "duplicate")
 
 
-def _check_foreign_key(table: Table, values: pl.DataFrame, key: Schema) -> Iterator[Finding]:
+def _check_foreign_key(
+    table: Table, values: dict[str, pl.Series], key: Schema
+) -> Iterator[Finding]:
     own, target = key["fields"], key["reference"]["fields"]
-    if key["reference"]["resource"] or not {*own, *target} <= {*values.columns}:
+    if key["reference"]["resource"] or not {*own, *target} <= {*values}:
         yield cannot_judge("foreignKeys", "one table alone")
         return
 
     def joined(names: list[str]) -> pl.Series:
-        return values.select(pl.concat_str(names, separator="\0")).to_series()
+        return pl.select(
+            pl.concat_str([values[name] for name in names], separator="\0")
+        ).to_series()
 
     unknown = finding(
         "Row %(row)s, column “%(column)s” (%(cell)s): “%(value)s” is not in “%(target)s”.",

@@ -18,6 +18,7 @@ from verifiers.words import fold
 
 @dataclass
 class Table:
+    # Pick columns by indexing: `select` and `drop` copy every string.
     # A String column for each header name, then ROW. Blank rows are gone; an empty cell is null.
     frame: pl.DataFrame
     # Each column's letter in a spreadsheet.
@@ -81,12 +82,19 @@ def build_table(grid: Grid, file: Submitted) -> Table:
     }
     findings += _ragged(body, labels, names)
     if labels.height and file.header_row is None:
-        findings += _doubts(labels.select(*names).row(0), body.select(*names, ROW), header_row)
+        findings += _doubts(labels.select(*names).row(0), body[[*names, ROW]], header_row)
     columns = _name_columns(names, header_row, findings)
-    frame = body.select(*columns.values(), ROW)
+    frame = body[[*columns.values(), ROW]]
     frame.columns = [*columns, ROW]
     facts = grid.facts | {"header_row": header_row, "footer_rows": below.height}
-    return Table(frame, columns, facts, findings)
+    return Table(frame, columns, facts | _count_gaps(grid, body, list(names)), findings)
+
+
+def _count_gaps(grid: Grid, body: pl.DataFrame, letters: list[str]) -> dict[str, int]:
+    spaces = [rows for letter in letters if len(rows := grid.spaces.get(letter, pl.Series()))]
+    spaced = sum(int(rows.is_in(body[ROW].implode()).sum()) for rows in spaces)
+    gaps = sum(body[letter].null_count() for letter in letters)
+    return {"empty_cells": gaps - spaced, "space_only_cells": spaced}
 
 
 def _header_row(cells: pl.DataFrame, letters: list[str]) -> int:
@@ -108,8 +116,8 @@ def _footer_rows(body: pl.DataFrame, letters: list[str]) -> int:
     if body.is_empty():
         return 0
     tail = body.tail(layout.TAIL_ROWS)
-    footer = layout.count_footer(tail.select(letters).rows(), tail[ROW].to_list())
-    return footer or int(_ends_with_sums(body.select(letters)))
+    footer = layout.count_footer(tail[letters].rows(), tail[ROW].to_list())
+    return footer or int(_ends_with_sums(body[letters]))
 
 
 def _ends_with_sums(body: pl.DataFrame) -> bool:
@@ -175,8 +183,7 @@ def more_rows(count: int, code: str) -> Iterator[Finding]:
 
 
 def _doubts(labels: Sequence[str | None], body: pl.DataFrame, header_row: int) -> Iterator[Finding]:
-    cells = body.drop(ROW)
-    rows = cells.head(20).rows()
+    rows = body.head(20).drop(ROW).rows()
     if layout.looks_like_data(labels):
         yield finding(
             "Row %(row)s was read as the header, but looks like data. "
@@ -185,13 +192,11 @@ def _doubts(labels: Sequence[str | None], body: pl.DataFrame, header_row: int) -
             severity="warning",
             row=header_row,
         )
-    elif len(rows) > 2 and not any(map(layout.is_value, rows[0])):
-        if layout.labels_values(rows[0], rows[1:]):
-            yield _not_data(body[ROW][0])
-    if len(labels) > 1:
-        again = body.filter(pl.nth(0) == labels[0]) if labels[0] else body.clear()
-        again = again.filter(pl.nth(1).eq_missing(labels[1]))
-        yield from map(_not_data, again[ROW].head(1))
+    elif len(rows) > 2 and layout.is_second_header(rows[0], rows[1:]):
+        yield _not_data(body[ROW][0])
+    if len(labels) > 1 and labels[0] and (again := body.to_series(0) == labels[0]).any():
+        again &= body.to_series(1).eq_missing(labels[1])
+        yield from (_not_data(body[ROW][index]) for index in again.arg_true().head(1))
 
 
 def _not_data(row: int) -> Finding:

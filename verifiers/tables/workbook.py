@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from typing import Any
 from zipfile import ZipFile
@@ -137,7 +137,8 @@ def read_grid(book: Workbook, wanted: str | None) -> Grid:
                 others=excerpt(", ".join(others), 200),
             )
         )
-    return Grid(tidy(frame_of(sheet.rows).drop(WIDTH), composed=False), facts, findings)
+    grid = tidy(frame_of(sheet.rows).drop(WIDTH), composed=False)
+    return replace(grid, facts=facts, findings=findings)
 
 
 def _choose(sheets: list[Sheet], wanted: str | None) -> Sheet:
