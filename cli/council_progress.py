@@ -37,7 +37,7 @@ def _round(data: dict[str, Any]) -> str:
 
 
 def _statement(data: dict[str, Any]) -> str:
-    said = Statement.Status(data["status"]).label
+    said = str(Statement.Status(data["status"]).label)
     if data["supports"] is not None:
         said = _("For") if data["supports"] else _("Against")
     if not data["objections"]:

@@ -54,6 +54,10 @@ class Statement(Contract):
     # The answer to the one question that every seat gets in the same words, for the probes.
     aside: Text = ""
 
+    def cited(self) -> set[str]:
+        answered = {each.objection_id for each in self.answers}
+        return answered | {each.objection_id for each in self.rulings}
+
 
 class Brief(Contract):
     seat: Literal["R1", "R2", "R3", "R4", "R5", "R6"]
@@ -87,10 +91,7 @@ def read_statement(text: str, known: Collection[str]) -> Statement:
     """An invented id is an error. A real one that was not offered is left to the ledger: a seat
     must not lose its vote and its objections for speaking out of turn."""
     said = parse_json_answer(text, Statement)
-    cited = [each.objection_id for each in said.answers] + [
-        each.objection_id for each in said.rulings
-    ]
-    if invented := sorted(set(cited) - set(known)):
+    if invented := sorted(said.cited() - set(known)):
         raise MalformedAnswer([f"there is no objection {each[:40]!r}" for each in invented[:10]])
     return said
 

@@ -29,19 +29,13 @@ class Declared:
     model: str
     version: str
     family: str
-    endpoint: str
-    # A fingerprint, never the key.
-    key: str
+    # The endpoint, and what it is entered with.
+    access: list[str]
     account: str
     share_domains: list[str]
     web: bool
     reviewed_at: str
     review_due: bool
-
-    @property
-    def access(self) -> list[str]:
-        """The endpoint with its key. On a web chat, the account is the key."""
-        return [self.endpoint, self.account.casefold() if self.web else self.key]
 
 
 def declared(channel: Channel) -> Declared:
@@ -53,14 +47,21 @@ def declared(channel: Channel) -> Declared:
         model=channel.model,
         version=extra.version if extra else "",
         family=channel.family.strip() or channel.model,
-        endpoint=_endpoint(channel),
-        key=channel.key_fingerprint,
+        access=access_of(channel),
         account=channel.account.strip(),
         share_domains=web_seats.share_domains(channel),
         web=web_seats.is_web(channel),
         reviewed_at=reviewed_at.isoformat(),
         review_due=timezone.now() - reviewed_at >= REVIEW_EVERY,
     )
+
+
+def access_of(channel: Channel) -> list[str]:
+    """A key appears only as its fingerprint. On a web chat, the account is the key."""
+    key = (
+        channel.account.strip().casefold() if web_seats.is_web(channel) else channel.key_fingerprint
+    )
+    return [_endpoint(channel), key]
 
 
 @write()

@@ -12,13 +12,14 @@ def enter(
     council: Council, held: Round, role: str, said: contracts.Statement | None, **fields: Any
 ) -> None:
     if said:
-        ledger = {each.label: each for each in council.objections.all()}
+        cited = [int(label[1:]) for label in said.cited()]
+        ledger = {each.label: each for each in council.objections.filter(number__in=cited)}
         fields |= {
             "content": said.model_dump(),
             "unexplained_change": _changed_without_reason(held, role, said),
             "ignored_rulings": _settle(ledger, held.number, role, said),
         }
-        _raise(council, list(ledger.values()), held, role, said)
+        _raise(council, held, role, said)
     statement = Statement.objects.create(round=held, role=role, **fields)
     announce(
         council,
@@ -55,30 +56,28 @@ def _settle(
             )
             objection.resolved_in = number if resolved else None
             touched.add(objection)
-    for objection in touched:
-        objection.save(update_fields=["answers", "rulings", "resolved_in"])
+    # One statement, where bulk_update() would build a CASE for every row.
+    Objection.objects.bulk_create(
+        touched,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["answers", "rulings", "resolved_in"],
+    )
     return ignored
 
 
-def _raise(
-    council: Council, ledger: list[Objection], held: Round, role: str, said: contracts.Statement
-) -> None:
+def _raise(council: Council, held: Round, role: str, said: contracts.Statement) -> None:
     """Repeating an open objection to the same wording adds no second row."""
     if not said.objections:
         return
-    same_wording = set(
-        council.rounds.filter(conclusion=held.conclusion).values_list("number", flat=True)
-    )
-    standing = {
-        (each.severity, fold(each.text))
-        for each in ledger
-        if each.role == role and each.resolved_in is None and each.raised_in in same_wording
-    }
+    same_wording = council.rounds.filter(conclusion=held.conclusion).values("number")
+    own = council.objections.filter(role=role, resolved_in=None, raised_in__in=same_wording)
+    standing = {(severity, fold(text)) for severity, text in own.values_list("severity", "text")}
     raised = {(each.severity, fold(each.text)): each for each in said.objections}
     fresh = [each for key, each in raised.items() if key not in standing]
     Objection.objects.bulk_create(
         Objection(council=council, number=number, role=role, raised_in=held.number, **dict(each))
-        for number, each in enumerate(fresh, len(ledger) + 1)
+        for number, each in enumerate(fresh, council.objections.count() + 1)
     )
 
 

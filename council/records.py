@@ -1,7 +1,7 @@
 """A council's rows, read in four queries, and the history that they add up to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core import audit
@@ -20,10 +20,20 @@ class Proceedings:
     materials: Sequence[Material] = ()
 
     @classmethod
-    def of(cls, council: Council, materials: Sequence[Material] = ()) -> "Proceedings":
-        rounds = list(council.rounds.prefetch_related("statements"))
-        seats = list(council.seats.select_related("channel"))
-        return cls(council, seats, rounds, list(council.objections.all()), materials)
+    def of(cls, council: Council) -> "Proceedings":
+        return cls(council, [], [], []).updated()
+
+    def updated(self) -> "Proceedings":
+        """A round that has been examined never changes again, so it is not read again."""
+        council, settled = self.council, [each for each in self.rounds if each.examined]
+        recent = council.rounds.filter(number__gt=len(settled)).prefetch_related("statements")
+        return replace(
+            self,
+            # Rounds before seats: an examined round is then never seen without its downgrades.
+            rounds=[*settled, *recent],
+            seats=list(council.seats.select_related("channel")),
+            objections=list(council.objections.all()),
+        )
 
     def round(self, number: int) -> Round:
         return self.rounds[number - 1]

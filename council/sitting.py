@@ -10,7 +10,6 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from django.db import connection
 from django.utils import timezone
 
 from core import live
@@ -21,7 +20,7 @@ from core.phrases import phrase
 from core.problems import Wait
 from council import ledger, rounds, web_seats
 from council.briefing import Prompt, chair_prompt, require_room, seat_prompt
-from council.declarations import declared
+from council.declarations import access_of
 from council.hearing import CHAIR, Heard, Hearing, Send
 from council.models import Council, Round, Seat
 from council.records import Proceedings
@@ -60,7 +59,7 @@ class _Sitting:
         self, council: Council, lease: Lease, send: Send, materials: Sequence[Material]
     ) -> None:
         self.council, self.lease, self.send = council, lease, send
-        self.materials = materials
+        self.past = Proceedings(council, [], [], [], materials)
         self.over = threading.Event()
         self.pool = ThreadPoolExecutor(8, "council")
         self.next_beat = 0.0
@@ -79,7 +78,8 @@ class _Sitting:
                 self.over.set()
 
     def _read(self) -> Proceedings:
-        return Proceedings.of(self.council, self.materials)
+        self.past = self.past.updated()
+        return self.past
 
     def _play(self, past: Proceedings) -> None:
         held = past.rounds[-1]
@@ -128,7 +128,6 @@ class _Sitting:
         held = past.rounds[-1]
         prompt = seat_prompt(past, held.number, seat)
         heard = self._hear(held.number, seat.role, seat.channel, prompt)
-        access = declared(seat.channel).access
         with write():
             self.lease.check()
             ledger.enter(
@@ -139,7 +138,7 @@ class _Sitting:
                 status=heard.status,
                 reason=heard.reason,
                 replies=heard.replies,
-                access=access,
+                access=access_of(seat.channel),
                 prompt_size=len(prompt.text),
             )
         fault_point("council.statement")
@@ -153,7 +152,7 @@ class _Sitting:
             try:
                 return work(*arguments)
             finally:
-                connection.close()
+                release_connection()
 
         return self.pool.submit(run)
 

@@ -88,7 +88,7 @@ def _hold(council: Council) -> Phrase | None:
     if council.status == Council.Status.ABORTED:
         return phrase("The watchdog stopped the council. %(why)s", why=council.reason)
     if council.status == Council.Status.DISSENT:
-        return council.reason
+        return dict(council.reason)
     if council.sharing:
         return phrase("The council's seats were not independent. %(why)s", why=council.sharing)
     return None

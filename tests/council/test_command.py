@@ -5,45 +5,22 @@ import signal
 import sqlite3
 import threading
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 
 import psutil
 import pytest
 
 from tests.council.cast import ATTACK, Cast, holds_out
+from tests.council.commands import COUNCIL, add_channels, kill_everything, query
 from tests.council.examples import BACKUPS
 from tests.support.model_server import ModelServer, Reply
 from tests.support.processes import wait_until
-
-COUNCIL = ["council", BACKUPS.question, "--seats", "seat1,seat2,seat3,seat4,seat5"]
-
-
-def seat(boss, server):
-    boss.python(
-        "from tests.council.cast import seat_channels\n"
-        "from tests.support.model_server import ModelServer\n"
-        f"seat_channels(ModelServer(), base_url={server.url!r})"
-    )
-
-
-def kill_everything(process):
-    """kill -9 for a command and all that it started, whatever their process groups."""
-    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
-    for each in family:
-        with suppress(psutil.NoSuchProcess):
-            each.kill()
-    process.wait()
-
-
-def query(boss, sql):
-    with closing(sqlite3.connect(boss.home / "boss.sqlite3", timeout=30)) as database:
-        return database.execute(sql).fetchall()
 
 
 @pytest.fixture
 def models(boss):
     with ModelServer(Cast()) as server:
-        seat(boss, server)
+        add_channels(boss, server)
         yield server
 
 
@@ -78,7 +55,7 @@ def test_after_kill_9_in_round_three_a_restart_finishes_and_asks_no_seat_twice(b
     process = boss.start(*COUNCIL)
     wait_until(lambda: query(boss, "select count(*) from council_statement") == [(12,)])
     wait_until(lambda: len(cast.heard) == 18)
-    kill_everything(process)
+    kill_everything(process, boss)
 
     result = boss.json("council", "--follow", query(boss, "select id from council_council")[0][0])
     assert (result["outcome"], result["rounds"], result["complete_rounds"]) == ("consensus", 6, 5)
@@ -106,7 +83,7 @@ def test_a_frozen_process_is_aborted_by_its_watchdog_and_reports_when_it_wakes(b
 @pytest.mark.slow
 def test_scaled_out_a_council_is_watched_by_the_watchdog_service(scaled_boss):
     with ModelServer(Cast()) as server:
-        seat(scaled_boss, server)
+        add_channels(scaled_boss, server)
         watchdog = scaled_boss.start("watchdog")
         worker = scaled_boss.start("worker")
         scaled_boss.start("beat")
