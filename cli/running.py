@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from api.documents import plan_document, task_document
 from cli.asking import settle
 from cli.bootstrap import print_json
-from cli.following import follow_plan
+from cli.following import OnEvent, follow_plan
 from cli.saving import save_deliverables
 from cli.showing import plan_lines, task_lines
 from cli.terminal import has_person, say, tell
@@ -31,12 +31,14 @@ out_option = click.option(
 )
 
 
-def see_through(plan: Plan, after: int, *, for_delivery: bool = False) -> Plan:
+def see_through(
+    plan: Plan, after: int, *, for_delivery: bool = False, on_event: OnEvent | None = None
+) -> Plan:
     """Inside engine_available(). On a terminal, it also asks for decisions."""
     postponed: set[str] = set()
     with _saying_how_to_return(plan):
         while True:
-            plan = follow_plan(plan, after, for_delivery=for_delivery)
+            plan = follow_plan(plan, after, for_delivery=for_delivery, on_event=on_event)
             after = audit.last_event_id()
             if not (has_person() and settle(plan, postponed)):
                 return plan

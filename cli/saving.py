@@ -30,14 +30,14 @@ def save_deliverables(plan: Plan, folder: Path) -> None:
         target = folder / (each.task.key if shared_name else "") / each.name
         target.parent.mkdir(parents=True, exist_ok=True)
         with blobs.read_back(each.sha256) as stored:
-            _make_way(target)
+            make_way(target)
             shutil.copyfile(stored, target)
         if number < _PATHS_TOLD:
             state = each.get_status_display()
             tell(_("Saved %(path)s (%(state)s).") % {"path": target, "state": state})
 
 
-def _make_way(target: Path) -> None:
+def make_way(target: Path) -> None:
     """A model chose the name, so a file that is not our own earlier output is kept."""
     if target.is_file() and not target.is_symlink():
         with target.open("rb") as file:

@@ -38,9 +38,10 @@ def judge(case: CaseFile) -> Ruling:
     no_review = _overrun(case) or (None if case.review else why_unreviewable(case))
     review_due = case.review is None and no_review is None
     holds = [] if review_due else [*filter(None, [no_review]), *_holds(case)]
+    held = any(each.hold for each in case.deliverables)
     trusted = bool(case.review and case.review.trusted)
     ruling = rule(
-        Case(case.standings(), review_due, trusted, task.reworks, task.risk, tuple(holds))
+        Case(case.standings(), review_due, trusted, task.reworks, task.risk, tuple(holds), held)
     )
     if ruling.action == Action.ACCEPT:
         try:

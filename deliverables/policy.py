@@ -48,6 +48,8 @@ class Case:
     risk: str
     # Other reasons why only the owner may accept: an overrun, a placeholder, no verifier, …
     holds: tuple[Phrase, ...] = ()
+    # A report of dissent must reach the owner, not be redone until the models agree.
+    must_reach_owner: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def _faults(case: Case) -> Iterator[Phrase]:
     for each in case.standings:
         if each.check == "failed":
             yield phrase("The check “%(name)s” failed.", name=each.name)
-        elif each.verdict == "rework" and case.reviewer_trusted:
+        elif each.verdict == "rework" and case.reviewer_trusted and not case.must_reach_owner:
             yield phrase("The reviewer found that “%(name)s” is not met.", name=each.name)
 
 

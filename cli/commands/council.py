@@ -10,7 +10,7 @@ from cli.bootstrap import print_json
 from cli.council_progress import tell_progress
 from cli.following import follow_plan
 from cli.running import DONE, FAILED, WAITING, out_option
-from cli.saving import _make_way
+from cli.saving import make_way
 from cli.terminal import json_option, say, tell
 from conversations.sources import numbered, stage_sources
 from core import audit
@@ -126,9 +126,9 @@ def _exit_status(council: Council) -> int:
 
 def _save(council: Council, report: Report, folder: Path) -> None:
     for name, text in report.files().items():
-        _make_way(folder / name)
+        make_way(folder / name)
         (folder / name).write_bytes(text.encode())
-    _make_way(folder / BUNDLE_NAME)
+    make_way(folder / BUNDLE_NAME)
     with (folder / BUNDLE_NAME).open("wb") as file:
         write_bundle(council, report, file)
     tell(_("Saved the report and its evidence in %(folder)s.") % {"folder": folder})
