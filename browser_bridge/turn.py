@@ -129,7 +129,7 @@ class TurnOnPage:
             if rule := end_rule(view, wire, self.profile):
                 return rule, view
             working = view.busy or view.answered or wire.streams_open or wire.prompt_request_open
-            patience = min(silence, 20) if view.saw_busy or wire.streams_ended else silence
+            patience = min(silence, 10) if view.saw_busy or wire.streams_ended else silence
             if not working and view.still_ms > patience * 1000:
                 raise BridgeError(
                     "outcome_unknown",

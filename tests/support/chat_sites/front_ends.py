@@ -2,12 +2,9 @@
 
 import os
 import shutil
-import signal
-import socket
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +12,7 @@ import httpx
 from filelock import FileLock
 
 from tests.support.paths import ROOT
+from tests.support.processes import Process, free_port, wait_until
 
 APPS = Path(__file__).with_name("apps")
 OPEN_WEBUI_ACCOUNT = {"email": "owner@example.com", "password": "loopback-only-123"}
@@ -51,7 +49,7 @@ FRONT_ENDS = {
         " --server.headless true --browser.gatherUsageStats false --server.fileWatcherType none",
     ),
     "panel": FrontEnd(
-        "panel~=1.9.6 httpx",
+        "panel~=1.9.6 linkify-it-py~=2.0.3 httpx",
         "panel serve panel_chat.py --address 127.0.0.1 --port {port} --index panel_chat"
         " --allow-websocket-origin 127.0.0.1:{port}",
         {"BOKEH_RESOURCES": "server"},
@@ -111,11 +109,6 @@ def install(name):
     return venv / "bin"
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 @contextmanager
 def serve(name, model, folder, port=None):
     """Run a front end in `folder`, answered by `model`. Yields its URL."""
@@ -132,33 +125,17 @@ def serve(name, model, folder, port=None):
         "OTEL_SDK_DISABLED": "true",
         **{key: value.format(**values) for key, value in front_end.settings.items()},
     }
-    log = folder / "server.log"
-    with log.open("wb") as output:
-        server = subprocess.Popen(
-            front_end.command.format(**values).split(),
-            cwd=folder,
-            env=environment,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+    command = front_end.command.format(**values).split()
+    server = Process(command, folder / "server", cwd=folder, env=environment)
+    url = f"http://127.0.0.1:{port}/"
+
+    def is_up():
+        assert server.poll() is None, f"{name} did not start:\n{server.err[-3000:]}"
+        with suppress(httpx.TransportError):
+            return httpx.get(url, trust_env=False, timeout=60)
+
     try:
-        url = f"http://127.0.0.1:{port}/"
-        _await_server(url, server, log)
+        wait_until(is_up, f"{name} to start", timeout=280)
         yield url
     finally:
-        if server.poll() is None:
-            os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
-
-
-def _await_server(url, server, log):
-    deadline = time.monotonic() + 280
-    while server.poll() is None and time.monotonic() < deadline:
-        try:
-            httpx.get(url, trust_env=False, timeout=60)
-        except httpx.TransportError:
-            time.sleep(0.25)
-        else:
-            return
-    raise RuntimeError(f"The front end did not start:\n{log.read_text()[-3000:]}")
+        server.end_group()
