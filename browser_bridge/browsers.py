@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
+from browser_bridge.launcher import is_alive
 from browser_bridge.messages import BridgeError, SeatSpec
 from browser_bridge.wording import phrase
 from sandbox.chromium import QUIET_FLAGS, ChromiumMissing, find_chromium
@@ -24,6 +25,7 @@ _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
 class Browsers:
     def __init__(self) -> None:
         self._playwright: Playwright | None = None
+        self._driver: psutil.Process | None = None
         self._open: dict[str, Browser] = {}
         self._screen: asyncio.subprocess.Process | None = None
         self._lock = asyncio.Lock()
@@ -31,6 +33,8 @@ class Browsers:
     async def get(self, seat: SeatSpec) -> Browser:
         key = seat.cdp_url or ("headed" if seat.headed else "headless")
         async with self._lock:
+            if self._driver and not is_alive(self._driver):
+                self._forget()
             if key not in self._open or not self._open[key].is_connected():
                 self._open[key] = await self._start(seat)
             return self._open[key]
@@ -43,14 +47,18 @@ class Browsers:
                     await asyncio.gather(*(browser.close() for browser in self._open.values()))
                     if self._playwright:
                         await self._playwright.stop()
-            self._open, self._playwright, self._screen = {}, None, None
+            self._forget()
             for child in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
                     child.terminate() if child.name() == "Xvfb" else child.kill()
 
+    def _forget(self) -> None:
+        self._open, self._playwright, self._driver, self._screen = {}, None, None, None
+
     async def _start(self, seat: SeatSpec) -> Browser:
-        if self._playwright is None or not psutil.Process().children():
+        if self._playwright is None:
             self._playwright = await async_playwright().start()
+            self._driver = max(psutil.Process().children(), key=psutil.Process.create_time)
         try:
             if seat.cdp_url:
                 return await self._playwright.chromium.connect_over_cdp(seat.cdp_url)

@@ -89,7 +89,8 @@ class _Calibration:
             elif same_words(draft, _SAMPLE):
                 respaced.append(method)
             await self.chat.call("clearDraft", self.chat.site)
-            await self.chat.open_fresh()
+            if not draft.strip():  # It may have become an attachment.
+                await self.chat.open_fresh()
         if not (exact or respaced):
             raise BridgeError(
                 "not_sent", phrase("The message box changes the text that is put into it.")

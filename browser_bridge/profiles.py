@@ -65,6 +65,7 @@ class Profile(BaseModel):
     conversation: Pattern = ""
 
     new_chat: list[str] = []
+    dismiss: list[str] = []
     composer: list[str] = []
     insert: list[Insertion] = Field(default=["paste", "set", "type"], min_length=1)
     attachment: list[str] = []

@@ -75,6 +75,11 @@ class Seat:
             with suppress(Exception):
                 await asyncio.wait_for(opened.close(), 10)
 
+    async def close_if_unused(self) -> None:
+        if not self.users:
+            async with self._queue:
+                await self.close()
+
     def wear_out(self) -> None:
         """Have the next turn start on a new page."""
         self._uses = TURNS_PER_PAGE

@@ -119,9 +119,7 @@ class Service:
         for job in list(self.jobs.values()):
             if job.seat is seat and job.outcome.done():
                 await asyncio.wait([job.task])
-        if not seat.users:
-            async with seat.held():
-                await seat.close()
+        await seat.close_if_unused()
 
     async def reset(self, seat_id: str, sign_out: bool) -> None:
         seat = self.seat(seat_id)
@@ -146,13 +144,16 @@ class Service:
     async def tidy(self, idle_seconds: float, memory_limit: int) -> None:
         """Close pages that are idle, or all not in use if the browsers have grown too large."""
         bloated = (await asyncio.to_thread(browser_memory))[1] > memory_limit
+
+        def dispensable(seat: Seat) -> bool:
+            return not seat.users and (bloated or time.monotonic() - seat.last_used > idle_seconds)
+
         for seat in list(self.seats.values()):
-            idle = time.monotonic() - seat.last_used > idle_seconds
             if bloated:
                 seat.wear_out()
-            if seat.page and not seat.users and (idle or bloated):
-                await self.release(seat.id)
-        if not any(seat.page or seat.users for seat in self.seats.values()):
+            if dispensable(seat):
+                await seat.close_if_unused()
+        if all(dispensable(seat) and not seat.page for seat in self.seats.values()):
             await self.browsers.close()
 
     async def shut_down(self) -> None:

@@ -5,10 +5,11 @@ import os
 import shutil
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from browser_bridge.messages import Answer, Evidence, Problem, Receipt, SeatId, SeatStatus, Turn
 
@@ -81,7 +82,10 @@ class Store:
         return self.seat_folder(seat) / "last.jpg"
 
     def status(self, seat: str) -> SeatStatus:
-        return load(self.seat_folder(seat) / "status.json", SeatStatus) or SeatStatus()
+        path = self.seat_folder(seat) / "status.json"
+        with suppress(ValidationError):  # The next turn writes it anew.
+            return load(path, SeatStatus) or SeatStatus()
+        return SeatStatus()
 
     def update_status(self, seat: str, **changes: object) -> None:
         save(self.seat_folder(seat) / "status.json", self.status(seat).model_copy(update=changes))

@@ -16,12 +16,21 @@ function banners(profile) {
 
 const bannerFacts = (banner) => (banner ? { kind: banner.kind, text: banner.text } : null);
 
+/** Close an announcement that covers the composer. A challenge or a sign-in is left standing. */
+async function uncover(profile, composer) {
+  if (api.reachable(composer) || banners(profile).length) return;
+  const [close] = firstAlternative(profile.dismiss);
+  close?.click();
+  if (close) await until(() => api.reachable(composer), 2000);
+}
+
 /** Wait for the composer that `find` looks for. Says what stood in its place, if anything. */
 async function awaitComposer(profile, find, ms) {
   const wall = () => banners(profile).find(({ kind }) => kind !== "error");
   // A wall may be gone in a moment: sites redirect, and restore a session after loading.
   if ((await until(() => find() || wall(), ms)) && !find()) await until(find, 3000);
   if (find()) await calm(100, 1000);
+  if (find()) await uncover(profile, find());
   if (find()) return { ready: true, banner: null };
   return { ready: false, banner: bannerFacts(banners(profile)[0]) };
 }

@@ -87,6 +87,7 @@ const INSERTIONS = {
 api.insert = async (profile, text, method) => {
   const composer = await until(() => findComposer(profile), 5000);
   if (!composer) return "";
+  await uncover(profile, composer);
   await selectAll(composer);
   if (isField(composer) && method !== "type") setField(composer, text);
   else if (!INSERTIONS[method](composer, text)) return null;

@@ -64,12 +64,12 @@ function languageOf(code, frame) {
   return /^[\w+#.-]{1,20}$/.test(title) ? title.toLowerCase() : "";
 }
 
-function codeText(code) {
+function codeText(code, skip = isControl) {
   let text = "";
   const visit = (node) => {
     if (isText(node)) text += node.data;
     else if (node.localName === "br") text += "\n";
-    else if (isElement(node) && !isControl(node)) {
+    else if (isElement(node) && !skip(node)) {
       childrenOf(node).forEach(visit);
       if (!text.endsWith("\n") && getComputedStyle(node).display === "block") text += "\n";
     }
@@ -131,15 +131,15 @@ async function readBody(body, reasoning) {
 
 /** The text of an answer that the site shows as written, without rendering its Markdown. */
 function verbatimText(body, reasoning) {
-  const nodes = textNodes(body, (el) => reasoning.has(el) || (el !== body && isControl(el)));
-  const words = nodes.filter((node) => node.data.trim());
+  const skip = (el) => reasoning.has(el) || (el !== body && isControl(el));
+  const words = textNodes(body, skip).filter((node) => node.data.trim());
   const holder = words.length && parentOf(words[0]);
   if (!holder || words.some((node) => parentOf(node) !== holder)) return null;
   const marked = lineage(holder).some(
     (up) => up !== body && holds(body, up) && !up.matches("div, span"),
   );
   const kept = /^(pre|break-spaces)/.test(getComputedStyle(holder).whiteSpace);
-  return kept && !marked ? codeText(holder) : null;
+  return kept && !marked ? codeText(holder, skip) : null;
 }
 
 /** The closest of `buttons` that belongs to the message `body`, and not to a code block in it. */

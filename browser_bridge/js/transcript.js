@@ -83,7 +83,8 @@ class Transcript {
   /** The elements that hold this turn's answer, in order. */
   answer() {
     const reasoning = this.reasoning();
-    const parts = this.newMessages().filter((part) => textOf(part, (el) => reasoning.has(el)));
+    const speaks = (part) => textOf(part, (el) => reasoning.has(el) || (el !== part && isControl(el)));
+    const parts = this.newMessages().filter(speaks);
     const rivals = parts.some((part) => part !== parts[0] && sideBySide(parts[0], part));
     if (rivals) return parts.filter((part) => part === parts[0] || !sideBySide(parts[0], part));
     return shownAmong(this.profile.choice).length ? parts.slice(0, 1) : parts;

@@ -134,7 +134,7 @@ if (has("truncates")) composer.oninput = () => setDraft(draft().slice(0, 1000));
 if (has("draft")) setDraft("A leftover draft. ");
 if (has("leaks")) window.ballast = new Uint8Array(60e6).fill(1);
 if (has("challenge")) {
-  composer.hidden = true;
+  composer.remove();
   Object.assign(notice, { hidden: false, textContent: "Verify you are human" });
 }
 if (has("redesigned")) [composer.id, send.id, stop.id] = ["ask-box", "go", "halt"];
