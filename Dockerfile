@@ -1,4 +1,4 @@
-FROM python:3.12-slim-bookworm
+FROM python:3.11-slim-bookworm
 
 # tini reaps the browser's orphans and passes SIGTERM on.
 RUN apt-get update \
