@@ -9,18 +9,18 @@ from django.db import IntegrityError
 from core.db import release_connection
 from core.phrases import Phrase, phrase
 from core.problems import Wait
-from gateway import backoff, calls, flights, ledger, vacancies
+from gateway import backoff, calls, flights, ledger, rows, vacancies
 from gateway.choices import require_usable
 from gateway.exchange import Exchange
 from gateway.models import Call, CallStatus, Channel
-from gateway.prepared import prepare
+from gateway.prepared import Prepared, prepare
 from gateway.requests import Answer, Request
 from gateway.sending import answer_of, send
 
 # How long a blocked call waits on its own thread, before it raises Wait to free the thread.
 BRIEF_WAIT_SECONDS = 2.0
 # Another process announces no vacancy, so a blocked call also looks this often.
-_LOOK_SECONDS = 0.25
+_LOOK_SECONDS = 0.5
 
 
 def ask(request: Request) -> Answer:
@@ -30,20 +30,24 @@ def ask(request: Request) -> Answer:
     again. CallFailed is final for the key.
     """
     deadline = time.monotonic() + BRIEF_WAIT_SECONDS
+    prepared: Prepared | None = None
     while True:
         seen = vacancies.seen()
-        if request.key and (earlier := Call.objects.filter(key=request.key).first()):
-            return _replay(earlier, request)
-        channel = require_usable(Channel.objects.get(id=request.channel.id))
+        if request.key and (earlier := rows.select(Call, '"key" = %s', [request.key])):
+            return _replay(earlier[0], request)
+        # Read again, because the owner may have changed it since the caller did.
+        channel = require_usable(rows.select(Channel, "id = %s", [request.channel.id])[0])
         try:
             backoff.require_open(channel)
-            return answer_of(send(prepare(request, channel))[0])
+            if prepared is None or rows.values_of(prepared.channel) != rows.values_of(channel):
+                prepared = prepare(request, channel)
+            return answer_of(send(prepared)[0])
         except IntegrityError:
             # Another runner took the key since the look above.
             if not Call.objects.filter(key=request.key or "").exists():
                 raise
         except Wait as wait:
-            _wait_briefly(wait, seen, deadline)
+            _wait_briefly(wait, channel, seen, deadline)
 
 
 def ask_patiently(request: Request, on_wait: Callable[[Phrase], None] | None = None) -> Answer:
@@ -55,7 +59,9 @@ def ask_patiently(request: Request, on_wait: Callable[[Phrase], None] | None = N
             if on_wait:
                 on_wait(wait.reason)
             release_connection()
-            time.sleep(wait.seconds)
+            # For a slot or a reservation, ask() itself waits, and is woken at once.
+            if wait.code not in ("channel_busy", "budget_reserved"):
+                time.sleep(wait.seconds)
 
 
 def _replay(call: Call, request: Request) -> Answer:
@@ -81,7 +87,7 @@ def _recover(call: Call, request: Request) -> Call:
     return ledger.settle(call, exchange.outcome()) if recovered else call
 
 
-def _wait_briefly(wait: Wait, seen: int, deadline: float) -> None:
+def _wait_briefly(wait: Wait, channel: Channel, seen: int, deadline: float) -> None:
     left = deadline - time.monotonic()
     if wait.code == "rate_limited":
         if wait.seconds > max(0, left):
@@ -90,6 +96,7 @@ def _wait_briefly(wait: Wait, seen: int, deadline: float) -> None:
         time.sleep(wait.seconds)
     elif left > 0:
         release_connection()
-        vacancies.wait(seen, min(left, _LOOK_SECONDS))
+        queue = channel.id if wait.code == "channel_busy" else vacancies.BUDGET
+        vacancies.wait(queue, seen, min(left, _LOOK_SECONDS))
     elif not calls.interrupt_abandoned_calls():
         raise wait

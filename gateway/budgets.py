@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
+from core.models import StoredPreference
 from core.preferences import Preference
+from gateway import rows
 from gateway.models import MICRO, Budget, Call, CallStatus
 
 # For both daily caps, 0 means no cap. Money is in dollars, and counts only priced channels.
@@ -90,16 +93,24 @@ def is_overrun(names: Iterable[str]) -> bool:
 
 
 def read_budgets(names: Sequence[str]) -> list[Budget]:
-    return list(Budget.objects.filter(name__in=names))
+    return rows.select(Budget, f"name IN {rows.slots(names)}", names)
+
+
+def read_preferences(*wanted: Preference[Any]) -> list[Any]:
+    names = [preference.name for preference in wanted]
+    found = rows.select(StoredPreference, f"name IN {rows.slots(names)}", names)
+    stored = {row.name: row.value for row in found}
+    return [stored.get(preference.name, preference.default) for preference in wanted]
 
 
 def caps_of(budgets: Iterable[Budget]) -> Iterator[Cap]:
+    daily_tokens, daily_money = read_preferences(DAILY_TOKENS, DAILY_MONEY)
     for budget in budgets:
         is_day = budget.name.startswith(_DAY)
-        tokens = (DAILY_TOKENS.get() or None) if is_day else budget.cap
+        tokens = (daily_tokens or None) if is_day else budget.cap
         if tokens is not None:
             yield Cap(budget.name, tokens, budget.spent, budget.reserved, is_day)
-        if is_day and (micros := round(DAILY_MONEY.get() * MICRO)):
+        if is_day and (micros := round(daily_money * MICRO)):
             yield Cap(budget.name, micros, budget.spent_micros, budget.reserved_micros, True, True)
 
 
@@ -120,7 +131,7 @@ def usage_of(
 
 def spend_by_day(days: int = 30) -> list[DaySpend]:
     """The latest days on which any call was made, newest first."""
-    rows = Budget.objects.filter(name__startswith=_DAY).order_by("-name")[:days]
+    latest = Budget.objects.filter(name__startswith=_DAY).order_by("-name")[:days]
     return [
         DaySpend(
             date.fromisoformat(row.name.removeprefix(_DAY)),
@@ -128,5 +139,5 @@ def spend_by_day(days: int = 30) -> list[DaySpend]:
             row.spent_micros / MICRO,
             row.reserved,
         )
-        for row in rows
+        for row in latest
     ]

@@ -98,11 +98,8 @@ class Exchange:
 
     def _failure(self, text: str) -> Failure | None:
         channel = self.prepared.channel
-        if self.failure and self.stop.timed_out and self.failure.kind not in _NO_WORK:
-            limit = self.prepared.timeout_seconds
-            return unknown_outcome(phrase("it ran past %(limit)s seconds", limit=limit))
-        if self.failure and self.stop.is_set() and not self.stop.timed_out:
-            return Failure(FailureKind.CANCELLED, CANCELLED)
+        if self.failure and self.stop.is_set():
+            return self._stopped(self.failure)
         if self.failure:
             return self.failure
         if self.incoming.cut_off:
@@ -118,6 +115,21 @@ class Exchange:
             )
             return Failure(FailureKind.REFUSED, reason)
         return None
+
+    def _stopped(self, failure: Failure) -> Failure:
+        """A stop shows in a protocol as some other failure, such as a broken connection."""
+        limit = self.prepared.timeout_seconds
+        if not self.stop.timed_out:
+            return Failure(FailureKind.CANCELLED, CANCELLED)
+        if failure.kind == FailureKind.NOT_SENT:
+            reason = phrase(
+                "The call could not be sent within %(limit)s seconds. Retry, or allow more time.",
+                limit=limit,
+            )
+            return Failure(FailureKind.NOT_SENT, reason)
+        if failure.kind in _NO_WORK:
+            return failure
+        return unknown_outcome(phrase("it ran past %(limit)s seconds", limit=limit))
 
     def _charge(self) -> Charge | None:
         incoming, channel = self.incoming, self.prepared.channel

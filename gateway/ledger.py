@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 
+from core import sql
 from core.db import after_commit, write
 from core.phrases import Phrase, phrase
 from core.problems import Wait
-from gateway import budgets, vacancies
+from gateway import budgets, rows, vacancies
 from gateway.failures import BudgetSpent
 from gateway.models import MICRO, Budget, Call, CallStatus, Channel, FailureKind
 
@@ -43,19 +44,20 @@ class Outcome:
 
 def reserve(call: Call, channel: Channel) -> None:
     """Inside write(): store the call as sending, or raise BudgetSpent or Wait."""
-    rows = budgets.read_budgets(call.budgets)
-    if missing := set(call.budgets) - {row.name for row in rows}:
-        rows += Budget.objects.bulk_create([Budget(name) for name in missing])
-    _require_room(call, rows)
-    sending = Call.objects.filter(status=CallStatus.SENDING, channel_id=channel.id)
-    if sending.count() >= channel.concurrency:
+    named = budgets.read_budgets(call.budgets)
+    for name in set(call.budgets) - {budget.name for budget in named}:
+        named.append(Budget(name))
+        rows.insert(named[-1])
+    _require_room(call, named)
+    count = "SELECT COUNT(*) FROM gateway_call WHERE status = 'sending' AND channel_id = %s"
+    if rows.fetch(count, [channel.id])[0][0] >= channel.concurrency:
         reason = phrase(
             "Waiting for %(name)s, which takes %(count)s calls at once.",
             name=channel.name,
             count=channel.concurrency,
         )
         raise Wait("channel_busy", reason, _RETRY_SECONDS)
-    call.save(force_insert=True)
+    rows.insert(call)
     _add(call.budgets, reserved=(call.tokens, call.cost_micros or 0))
 
 
@@ -67,9 +69,9 @@ def settle(call: Call, outcome: Outcome) -> Call:
     after all, the answer is stored and that charge is corrected, so it still counts once.
     """
     changes = _changes(outcome)
-    row = Call.objects.filter(id=call.id)
-    was_open = row.filter(status=CallStatus.SENDING).update(**changes)
+    was_open = rows.update(Call, changes, "id = %s AND status = 'sending'", [call.id])
     if not was_open:
+        row = Call.objects.filter(id=call.id)
         call = row.get()
         if call.status != CallStatus.INTERRUPTED or (outcome.failure and not outcome.charge):
             return call
@@ -81,12 +83,8 @@ def settle(call: Call, outcome: Outcome) -> Call:
         _add(call.budgets, reserved=(-held_tokens, -held_micros), spent=(tokens, micros))
     else:
         _add(call.budgets, spent=(tokens - held_tokens, micros - held_micros))
-    after_commit(vacancies.announce)
-    return Call(**{**_values(call), **changes})
-
-
-def _values(call: Call) -> dict[str, Any]:
-    return {each.attname: getattr(call, each.attname) for each in Call._meta.concrete_fields}
+    after_commit(partial(vacancies.announce, call.channel_id))
+    return Call(**rows.values_of(call) | changes)
 
 
 def _changes(outcome: Outcome) -> dict[str, Any]:
@@ -96,14 +94,14 @@ def _changes(outcome: Outcome) -> dict[str, Any]:
     return {**changes, **usage, "status": status, "finished_at": timezone.now()}
 
 
-def _require_room(call: Call, rows: Sequence[Budget]) -> None:
-    for row in rows:
-        if row.closed:
+def _require_room(call: Call, named: Sequence[Budget]) -> None:
+    for budget in named:
+        if budget.closed:
             reason = phrase("This work was stopped, so it makes no more model calls.")
-            raise BudgetSpent(row.name, reason)
+            raise BudgetSpent(budget.name, reason)
     needs = [
         (cap, (call.cost_micros or 0) if cap.money else call.tokens)
-        for cap in budgets.caps_of(rows)
+        for cap in budgets.caps_of(named)
     ]
     for cap, need in needs:
         if need and cap.spent + need > cap.limit:
@@ -138,11 +136,12 @@ def _spent(cap: budgets.Cap, need: int) -> Phrase:
 def _add(
     names: Sequence[str], reserved: tuple[int, int] = (0, 0), spent: tuple[int, int] = (0, 0)
 ) -> None:
-    """Each pair is tokens and money. Plain SQL, since building four F() sums is slow."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE gateway_budget SET reserved = reserved + %s,"
-            " reserved_micros = reserved_micros + %s, spent = spent + %s,"
-            f" spent_micros = spent_micros + %s WHERE name IN ({', '.join(['%s'] * len(names))})",
-            [*reserved, *spent, *names],
-        )
+    """Each pair is tokens and money."""
+    sql.change(
+        "UPDATE gateway_budget SET reserved = reserved + %s,"
+        " reserved_micros = reserved_micros + %s, spent = spent + %s,"
+        f" spent_micros = spent_micros + %s WHERE name IN {rows.slots(names)}",
+        *reserved,
+        *spent,
+        *names,
+    )

@@ -108,7 +108,7 @@ def _with_schema(turns: list[Turn], schema: str) -> list[Turn]:
 def _effort(request: Request, channel: Channel) -> str | None:
     if not channel.effort:
         return None
-    effort = request.effort or budgets.DEFAULT_EFFORT.get()
+    effort = request.effort or budgets.read_preferences(budgets.DEFAULT_EFFORT)[0]
     if effort not in Effort.values:
         raise Refused("bad_effort", phrase("Choose an effort from: %(all)s.", all=Effort.values))
     return str(effort)

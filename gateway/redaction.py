@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import connection
 
 from core import vault
 from core.problems import Problem
+from gateway import rows
 from gateway.sensitive import Kind, find_sensitive
 
 _PLACEHOLDER = re.compile(r"\[REDACTED_(?:SECRET|ADDRESS|PATH)_[0-9a-f]{8}\]")
@@ -23,7 +23,7 @@ _LONGEST_PLACEHOLDER = len("[REDACTED_ADDRESS_00000000]")
 # A shorter key is a stand-in such as "ollama", and hiding that word would mangle prose.
 _SHORTEST_KEY = 8
 _JSON_START = re.compile(r'\s*(```(json)?\s*)?(\{\s*"|\[\s*["{\[](?!REDACTED))')
-# Sealed key to key. It is replaced, never changed, so readers need no lock.
+# Sealed key to key. It only grows, and readers take a copy, so it needs no lock.
 _keys: dict[str, str] = {}
 
 
@@ -38,15 +38,16 @@ def has_placeholder(text: str) -> bool:
     return bool(re.search(r"REDACTED\\?_(SECRET|ADDRESS|PATH)\\?_[0-9a-fA-F]{4}", text))
 
 
-def load_keys(*unsaved: str) -> None:
-    """Learn every channel's key, and these sealed ones. Logs are redacted with the same set."""
-    global _keys
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT sealed_key FROM gateway_channel")
-        sealed_keys = {sealed for (sealed,) in cursor.fetchall()} | set(unsaved)
-    for sealed in sealed_keys - _keys.keys() - {""}:
+def load_keys(needed: str = "") -> None:
+    """Learn every channel's key. `needed` is a sealed key that is about to be used, so it must
+    be readable, and may not be saved yet. Logs are redacted with the same set."""
+    if needed and needed not in _keys:
+        _keys[needed] = vault.unseal(needed)
+    stored = rows.fetch("SELECT sealed_key FROM gateway_channel")
+    sealed_keys = {sealed for (sealed,) in stored}
+    for sealed in sealed_keys - {"", *_keys.copy()}:
         with suppress(Problem):
-            _keys = {**_keys, sealed: vault.unseal(sealed)}
+            _keys[sealed] = vault.unseal(sealed)
 
 
 class Redactor:
@@ -129,7 +130,7 @@ class RedactingFilter(logging.Filter):
 
 
 def _find_keys(text: str) -> Iterator[tuple[int, int, Kind]]:
-    for key in _keys.values():
+    for key in _keys.copy().values():
         if len(key) >= _SHORTEST_KEY:
             yield from _find_all(key, text, "SECRET")
 

@@ -26,10 +26,10 @@ def _rule(kind: Kind, cues: str, pattern: str, accepts: Callable[[str], object] 
     return _Rule(kind, tuple(cues.split()), re.compile(pattern, re.ASCII), accepts)
 
 
+# A variable, a template's slot, or what a manual prints where the value goes.
 _STAND_IN = re.compile(
-    r"[$<{\[(%]|\W*$|x{3,}|(your|my)[-_ ]?(\w*[-_ ])?(pass|key|token|secret|api)|"
-    r"(none|null|true|false|pass|password|secret|token|string|required|optional|example)$",
-    re.I,
+    r"[<{\[]|[$%][{(]|\$([A-Z_\d]+|[a-z_]+)$|%\w+%?$|\W*$|(?i:x{3,}|your[-_ ]|"
+    r"(none|null|true|false|pass|password|secret|token|string|required|optional|example)$)"
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(\.[A-Za-z_]\w*)+$|[A-Za-z_/-]+[.:!?]?$")
 
@@ -52,11 +52,17 @@ _NAMES = (
     rf"(?:{_PASSWORD}|(?i:secret|token|credentials?|密钥|令牌"
     r"|(?:api|access|secret|private|auth|account|license)[_ -]?key))"
 )
-_NAME_CUES = "pass pwd secret token credential key 密码 口令 密钥 令牌"
+# These names are too common to be cues, so their rules share this one quick search instead.
+_NAME_CUES = ""
+_MAY_ASSIGN = re.compile(
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key|密码|口令|密钥|令牌)"
+    r"""(?:[\\"'* ]{0,11}(?:[:=：是为]|is\b)|(?:(?<=-password)|(?<=-token)|(?<=-key)) )"""
+)
 _EQUALS = r"""\\?["'*]{0,2} {0,8}(?:=>|:=|[:=：])\*{0,2}[ \t]{0,8}"""
 _IS = r"(?: is:? | ?[是为][:：]? ?)"
 _ASSIGNED = f"{_NAMES}(?:{_EQUALS}|{_IS})"
 _BARE = r"[!#-&(*+\--:<-\[\]-_a-~]"  # Printable, except quotes, backslash, comma, ; and ).
+_URL_PASSWORD = r"(?![<{]|\$\{|(?i:pass|password)@)[^\s/]{1,200}"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _PRIVATE_NET = (
     rf"(?:10\.{_OCTET}|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01])"
@@ -90,14 +96,14 @@ _RULES = [
     _rule(
         "SECRET",
         "://",
-        r"(?<![\w+])((?!https?:)[a-z][\w+]{1,30}://[^\s:/@]{0,200}:(?![$<{])[^\s/]{1,200}@"
+        rf"(?<![\w+])((?!https?:)[a-z][\w+]{{1,30}}://[^\s:/@]{{0,200}}:{_URL_PASSWORD}@"
         r"[\w.:,/?=&%+\[\]-]*[\w/])",
     ),
-    _rule("SECRET", "://", r"https?://([^\s:/@]{1,200}:(?![$<{])[^\s/]{1,200})@"),
+    _rule("SECRET", "://", rf"https?://([^\s:/@]{{1,200}}:{_URL_PASSWORD})@"),
     _rule(
         "SECRET", _NAME_CUES, rf"""{_ASSIGNED}\\?["'`“]([^\s"'`”\\]{{4,400}})[\\"'`”]""", _is_value
     ),
-    _rule("SECRET", "pass", rf"""{_PASSWORD} ?= ?["']([^\n"']{{4,100}})["']""", _is_value),
+    _rule("SECRET", _NAME_CUES, rf"""{_PASSWORD} ?= ?["']([^\n"']{{4,100}})["']""", _is_value),
     _rule(
         "SECRET",
         _NAME_CUES,
@@ -107,7 +113,7 @@ _RULES = [
     ),
     # One word that ends the line is a value, unless it is capitalised as a type is.
     _rule(
-        "SECRET", "pass 密码", rf"{_PASSWORD}[:：] ?([a-z][a-zA-Z]{{5,100}})(?=\r?\n|\Z)", _is_value
+        "SECRET", _NAME_CUES, rf"{_PASSWORD}[:：] ?([a-z][a-zA-Z]{{5,100}})(?=\r?\n|\Z)", _is_value
     ),
     # In an environment file or a query, even a plain word is the value.
     _rule(
@@ -120,7 +126,7 @@ _RULES = [
         "ADDRESS",
         "://",
         r"(?<![\w+])((?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?)://"
-        r"[\w.:,/@-]*\w)",
+        r"[\w.:,/-]*\w)(?![\w:]*[@$<{])",
     ),
     _rule(
         "ADDRESS",
@@ -148,8 +154,9 @@ _RULES = [
 def find_sensitive(text: str) -> Iterator[tuple[int, int, Kind]]:
     """The start, end and kind of each find. They may overlap."""
     lowered = text.lower()
+    may_assign = _MAY_ASSIGN.search(lowered)
     for rule in _RULES:
-        if any(cue in lowered for cue in rule.cues):
+        if any(cue in lowered for cue in rule.cues) if rule.cues else may_assign:
             for match in rule.pattern.finditer(text):
                 if rule.accepts(match[1]):
                     yield match.start(1), match.end(1), rule.kind

@@ -1,5 +1,6 @@
 """`boss ask`: one call to one channel."""
 
+import sys
 from dataclasses import asdict
 
 import click
@@ -26,7 +27,7 @@ def command(
 ) -> None:
     """Send standard input to CHANNEL, and print the answer."""
     # Only a terminal gets the answer as it comes: a pipe must never get half of a failed one.
-    live = not as_json and click.get_text_stream("stdout").isatty()
+    live = not as_json and sys.stdout.isatty()
     request = Request(
         find_channel(channel),
         [Turn("user", _read_input())],
@@ -45,7 +46,7 @@ def command(
 
 
 def _read_input() -> str:
-    data = click.get_binary_stream("stdin").read(MAX_INPUT_BYTES + 1)
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(data) > MAX_INPUT_BYTES:
         raise Refused("too_large", phrase("The input is over 32 MiB. Send less."))
     try:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from core import audit, locks
 from core.db import release_connection
@@ -37,7 +38,10 @@ def ensure_local_channel(
         if channel and _is_ready(channel, model):
             return channel
         folder = model_folder(model, progress)
-        settings = {"config": {"folder": str(folder), "asked": model}, "window": window_of(folder)}
+        settings: dict[str, Any] = {
+            "config": {"folder": str(folder), "asked": model},
+            "window": window_of(folder),
+        }
         # A folder's path is not shown as a model's name.
         label = folder.name if Path(model).expanduser().is_dir() else model
         progress(phrase("Loading %(model)s, and testing it.", model=label))
@@ -45,7 +49,7 @@ def ensure_local_channel(
             channel = channels.update_channel(channel, actor=actor, model=label, **settings)
             return channels.retest_channel(channel, actor=actor)
         name = PROTOCOL if any(each.name == "local" for each in in_use) else "local"
-        return channels.add_channel(name, PROTOCOL, actor=actor, model=label, **settings)  # type: ignore[arg-type]
+        return channels.add_channel(name, PROTOCOL, actor=actor, model=label, **settings)
 
 
 def _is_ready(channel: Channel, model: str) -> bool:

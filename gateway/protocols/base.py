@@ -130,7 +130,7 @@ class Protocol(ABC):
     defaults: ClassVar[Mapping[str, Any]] = {}
     # Channel fields that the owner must give.
     required: ClassVar[Sequence[str]] = ("base_url", "model")
-    # Optional parameters. One that the server refuses in the smoke test becomes `no_<name>`
+    # Parts that a server may lack. One that a failure names in the smoke test becomes `no_<name>`
     # among the channel's quirks.
     optional: ClassVar[Sequence[str]] = ()
     # What the smoke test tries, best first.

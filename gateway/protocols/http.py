@@ -23,6 +23,7 @@ Json = dict[str, Any]
 # Far above any real answer, framing included; a server that never stops is cut here.
 MAX_RESPONSE_BYTES = 256 * 1024**2
 _LIST_SECONDS = 15
+_DONE: Json = {}
 # What reading JSON of an unexpected shape raises.
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -63,7 +64,7 @@ class HttpProtocol(Protocol):
                 stream=True,
             )
             with closing(response):
-                self._read(response, incoming)
+                self._read(response, incoming, channel)
 
     def list_models(self, channel: Channel) -> list[ListedModel]:
         with self._line(channel, Stop()) as line:
@@ -86,18 +87,23 @@ class HttpProtocol(Protocol):
                     return ListedModel(channel.model, int(entry["context_length"]))
         return described
 
-    def _read(self, response: httpx2.Response, incoming: Incoming) -> None:
-        ended = False
+    def _read(self, response: httpx2.Response, incoming: Incoming, channel: Channel) -> None:
+        ended = closed = False
         for document, streamed in _documents(response):
-            if error := document.get("error"):
+            if document is _DONE:
+                closed = True
+            elif error := document.get("error"):
                 raise unknown_outcome(json.dumps(error, ensure_ascii=False))
-            if streamed:
+            elif streamed:
                 ended |= self.read_event(document, incoming)
             else:
                 self.read_whole(document, incoming)
                 ended = True
-        if not ended:
-            raise unknown_outcome(phrase("the stream ended before the answer did"))
+        # A proxy may close a broken stream politely, so the closing mark alone is believed only
+        # from a server that gave no reason for ending in its smoke test either.
+        if not (ended or (closed and "no_finish_reason" in channel.quirks)):
+            cause = phrase("the stream ended before the answer did")
+            raise unknown_outcome(cause, "finish_reason" if closed and incoming.pieces else "")
 
     @contextmanager
     def _line(self, channel: Channel, stop: Stop) -> Iterator[Line]:
@@ -144,8 +150,8 @@ def _documents(response: httpx2.Response) -> Iterator[tuple[Json, bool]]:
             data.append(line[5:])
         elif not line.strip() and data:
             event, data = b"\n".join(data).strip(), []
-            if event and event != b"[DONE]":
-                yield json.loads(event), True
+            if event:
+                yield _DONE if event == b"[DONE]" else json.loads(event), True
 
 
 def _lines(response: httpx2.Response) -> Iterator[bytes]:

@@ -16,8 +16,9 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from gateway.models import Channel
-from gateway.protocols.base import Stop
+from core.phrases import phrase
+from gateway.models import Channel, FailureKind
+from gateway.protocols.base import Failure, Stop
 
 CONNECT_SECONDS = 15
 # Under the five seconds after which many servers hang up: a request that crosses a hang-up has
@@ -72,13 +73,25 @@ def borrow_line(channel: Channel, make_client: MakeClient, stop: Stop) -> Iterat
     address = (channel.protocol, channel.base_url, channel.sealed_key)
     with _lock:
         line = _idle[address].pop() if _idle.get(address) else None
-    line = line or Line(channel, make_client)
+    line = line or _new_line(channel, make_client)
     line.stop, line.request_left = stop, False
     try:
         with stop.aborting(line.cut):
             yield line
     finally:
         _give_back(address, line)
+
+
+def _new_line(channel: Channel, make_client: MakeClient) -> Line:
+    try:
+        return Line(channel, make_client)
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        reason = phrase(
+            "No connection could be set up (%(why)s). Check the channel's URL, and this "
+            "machine's proxy and certificate variables.",
+            why=str(error),
+        )
+        raise Failure(FailureKind.NOT_SENT, reason) from error
 
 
 def _give_back(address: tuple[object, ...], line: Line) -> None:

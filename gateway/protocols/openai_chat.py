@@ -9,7 +9,7 @@ from gateway.requests import Turn
 
 
 class OpenAIChat(OpenAIProtocol):
-    optional = ("max_tokens", "temperature", "stream_options")
+    optional = ("max_tokens", "temperature", "stream_options", "finish_reason")
 
     def path(self, channel: Channel) -> str:
         return "/chat/completions"

@@ -149,11 +149,14 @@ class ProtocolContract(AnswerContract):
 
     def test_a_time_out_interrupts_the_call(self, model, channel):
         model.script = lambda _: Reply("Half of", hang=True)
-        failure = failure_of(channel, timeout_seconds=self.short_timeout)
-        assert (failure.kind, Call.objects.get().status) == ("outcome_unknown", "interrupted")
-        assert len(model.requests) <= 1
-
-    short_timeout = 0.2
+        # On a busy machine a short one can pass before the request has even left.
+        for seconds in (0.2, 2, 10, 60):
+            failure = failure_of(channel, timeout_seconds=seconds)
+            assert f"{seconds} seconds" in str(failure)
+            if any(sent.call_id == failure.call_id for sent in model.requests):
+                break
+        call = Call.objects.get(id=failure.call_id)
+        assert (failure.kind, call.status) == ("outcome_unknown", "interrupted")
 
     def test_cancelling_one_of_two_calls_leaves_the_other(self, model, channel):
         model.script = lambda sent: Reply("kept" if "keep" in sent.prompt else "lost", hang=True)

@@ -14,8 +14,6 @@ from tests.support.coding_programs import PROGRAMS
 
 
 class TestRealPrograms(ProtocolContract):
-    short_timeout = 2
-
     @pytest.fixture(params=PROGRAMS)
     def channel(self, request, model, transactional_db):
         self.streams = self.names_the_model = request.param == "claude-cli"

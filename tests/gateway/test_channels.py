@@ -3,11 +3,11 @@ import json
 import pytest
 
 from core.models import Event
-from core.problems import Conflict, Refused
+from core.problems import Conflict, Problem, Refused
 from gateway import channels
 from gateway.failures import CallFailed
 from gateway.models import Call, Channel
-from tests.gateway.asking import say, today
+from tests.gateway.asking import failure_of, say, today
 from tests.support.model_server import Reply
 
 KEY = "channel-key-0123456789"
@@ -138,6 +138,21 @@ def test_a_model_that_sends_only_the_closing_tag_streams_no_reasoning(model, add
     streamed = []
     say(add(), on_text=streamed.append)
     assert streamed == ["Ready."]
+
+
+def test_a_stream_with_no_reason_for_ending_is_believed_only_if_it_was_always_so(model, add):
+    usual = add("usual")
+    body = b'data: {"choices": [{"delta": {"content": "Ready."}}]}\n\ndata: [DONE]\n\n'
+    model.replies(Reply(raw=body, headers={"Content-Type": "text/event-stream"}))
+    assert failure_of(usual).kind == "outcome_unknown"
+    assert say(add("terse")).text == "Ready."
+
+
+def test_a_key_from_another_key_file_costs_nothing_and_says_what_to_do(model, channel):
+    Channel.objects.update(sealed_key="sealed elsewhere")
+    with pytest.raises(Problem, match="Enter the key again"):
+        say(channel)
+    assert not Call.objects.exists()
 
 
 def test_limits_and_prices_come_from_the_model_list_unless_typed(model, add):

@@ -87,8 +87,7 @@ class Turnstile(ThreadingHTTPServer):
                         request.wfile.write(chunk)
             except httpx2.HTTPError as error:
                 if not self._stop.is_set():
-                    self.failure = exchange_failure(error, line, channel)
-                    self.on_failure()
+                    raise exchange_failure(error, line, channel) from None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -97,7 +96,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         with suppress(OSError):
-            self.server.relay(self)
+            try:
+                self.server.relay(self)
+            except Failure as failure:
+                self.server.failure = failure
+                self.server.on_failure()
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
