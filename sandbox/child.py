@@ -10,6 +10,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from sandbox import child_main
 
 # Bounds what native thread pools reserve on a machine with many cores. It holds no secret.
 _ENVIRONMENT = {"POLARS_MAX_THREADS": str(min(os.cpu_count() or 1, 4))}
+_early: dict[int, subprocess.Popen[bytes]] = {}
 
 
 @dataclass(frozen=True)
@@ -38,25 +40,40 @@ class OutOfMemory(ChildError):
     pass
 
 
-def run_capped(target: str, arguments: dict[str, Any], caps: Caps) -> Any:
-    """Return `module:function(**arguments)`, or raise ChildError. Safe to call from any thread."""
-    request = {
-        "target": target,
-        "arguments": arguments,
+def _start(memory_mb: int, preload: str | None = None) -> subprocess.Popen[bytes]:
+    setup = {
         # The child skips site and PYTHON* variables, so it is told where our code is.
         "path": [str(Path(__file__).parents[1]), *(os.path.realpath(p) for p in sys.path if p)],
-        "seconds": caps.seconds,
-        "memory_mb": caps.memory_mb,
+        "memory_mb": memory_mb,
+        "preload": preload,
     }
-    with subprocess.Popen(
-        [sys.executable, "-I", "-S", "-X", "utf8", child_main.__file__],
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", "-X", "utf8", child_main.__file__, json.dumps(setup)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=_ENVIRONMENT,
         cwd="/",
         start_new_session=True,
-    ) as child:
+    )
+
+
+@contextlib.contextmanager
+def started_early(module: str, memory_mb: int) -> Iterator[None]:
+    """Have a child import `module` while we do other work. The next call with this cap takes it."""
+    _early[memory_mb] = _start(memory_mb, module)
+    try:
+        yield
+    finally:
+        if unused := _early.pop(memory_mb, None):
+            with unused:
+                unused.kill()
+
+
+def run_capped(target: str, arguments: dict[str, Any], caps: Caps) -> Any:
+    """Return `module:function(**arguments)`, or raise ChildError. Safe to call from any thread."""
+    request = {"target": target, "arguments": arguments, "seconds": caps.seconds}
+    with _early.pop(caps.memory_mb, None) or _start(caps.memory_mb) as child:
         try:
             output, errors = child.communicate(json.dumps(request).encode(), caps.seconds)
         except subprocess.TimeoutExpired:

@@ -19,21 +19,24 @@ def _cap(limit: int, value: int) -> None:
 
 
 def main() -> None:
-    request = json.load(sys.stdin)
-    sys.path[:] = request["path"]
+    setup = json.loads(sys.argv[1])
+    sys.path[:] = setup["path"]
     _cap(resource.RLIMIT_CORE, 0)
     if sys.platform == "linux":  # Other kernels refuse or ignore it.
         # Not RLIMIT_AS: native allocators reserve far more address space than they use.
-        _cap(resource.RLIMIT_DATA, request["memory_mb"] << 20)
-    # The parent enforces the time limit. This ends the child when the parent was killed first.
-    signal.setitimer(signal.ITIMER_REAL, request["seconds"] + 1)
+        _cap(resource.RLIMIT_DATA, setup["memory_mb"] << 20)
     # Imports make many objects and little garbage, and this process is short-lived.
     gc.set_threshold(100_000)
     # What a library prints must not mix with the result.
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)
-        module, _, function = request["target"].partition(":")
         try:
+            if setup["preload"]:
+                import_module(setup["preload"])
+            request = json.load(sys.stdin)
+            # The parent enforces the time limit. This ends the child if the parent is killed first.
+            signal.setitimer(signal.ITIMER_REAL, request["seconds"] + 1)
+            module, _, function = request["target"].partition(":")
             result = getattr(import_module(module), function)(**request["arguments"])
             answer.write(json.dumps(result))
         except MemoryError:

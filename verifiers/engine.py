@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verifiers import limits
 from verifiers.capped import call_capped
 from verifiers.citations import Snapshot, check_ages, check_citations, find_citations
-from verifiers.filetypes import UNKNOWN, identify
+from verifiers.filetypes import UNKNOWN, claimed_type, identify
 from verifiers.inspection import inspect
 from verifiers.judging import cannot_judge, judge
 from verifiers.reading import Reading
@@ -65,6 +66,16 @@ def verify_file(
     return Report.of(
         verifier.id, verifier.version, facts, integrity, checks, text if want_text else None
     )
+
+
+def warming_up(name: str) -> AbstractContextManager[None]:
+    """Within this, the parser for a file of this name loads while the caller is still busy."""
+    verifier = verifier_for(claimed_type(name) or UNKNOWN)
+    if verifier.memory_mb is None:
+        return nullcontext()
+    from sandbox.child import started_early  # Plain text never needs subprocess.
+
+    return started_early(verifier.module, verifier.memory_mb)
 
 
 def _read_back(

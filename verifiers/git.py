@@ -32,8 +32,10 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_INDEX_FILE": "no-index",
     "LC_ALL": "C",
 }
+_OPTIONS = ("core.fsmonitor=false", "core.quotePath=false", "attr.tree=")
 _DIFF = ("diff-tree", "-r", "--root", "--no-commit-id", "--no-ext-diff", "--no-textconv")
 
 
@@ -60,7 +62,8 @@ def verify_commit(
 
 
 def _read_change(repository: Path, commit: str, base: str | None) -> tuple[dict[str, Any], str]:
-    _git(repository, "rev-parse", "--git-dir")
+    # Away from the work tree and its index, no `.gitattributes` can pass a script off as binary.
+    repository = Path(os.fsdecode(_git(repository, "rev-parse", "--absolute-git-dir").strip()))
     commit = _resolve(repository, commit)
     if base:
         parents = _git(repository, "merge-base", _resolve(repository, base), commit).split()
@@ -116,7 +119,7 @@ def _git(repository: Path, *arguments: str) -> bytes:
     if program is None:
         raise Refused(finding("git is not installed.", "unavailable", "inconclusive"))
     folder = repository.resolve()
-    options = (f"safe.directory={folder}", "core.fsmonitor=false", "core.quotePath=false")
+    options = (f"safe.directory={folder}", *_OPTIONS)
     with (
         tempfile.TemporaryFile() as errors,
         subprocess.Popen(

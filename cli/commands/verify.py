@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verifiers.engine import verify_file
+from verifiers.engine import verify_file, warming_up
 from verifiers.jsontext import load_json
 from verifiers.report import Refused, Report
 
@@ -30,17 +32,20 @@ def command(files: tuple[str, ...], expect: str | None, as_json: bool) -> None:
 
     Exit status: 0 all passed, 1 one failed, 2 refused input, 3 one could not be judged.
     """
-    expectations = _load_expectation(Path(expect)) if expect else {}
     statuses = set()
-    for file in files:
-        try:
-            report = _verify(Path(file), expectations)
-        except OSError as error:
-            raise click.UsageError(f"{file} cannot be read: {error.strerror}.") from None
-        statuses.add(report.status)
-        click.echo(
-            json.dumps({"path": file, **report.as_json()}) if as_json else _show(file, report)
-        )
+    with warming_up(files[0]):
+        expectations = _load_expectation(Path(expect)) if expect else {}
+        for file in files:
+            try:
+                report = _verify(Path(file), expectations)
+            except OSError as error:
+                raise click.UsageError(f"{file} cannot be read: {error.strerror}.") from None
+            statuses.add(report.status)
+            line = (
+                json.dumps({"path": file, **report.as_json()}) if as_json else _show(file, report)
+            )
+            click.echo(line)
+    atexit.register(gc.freeze)  # The collection at exit only lengthens a short run.
     sys.exit(1 if "failed" in statuses else 3 if "unsupported" in statuses else 0)
 
 

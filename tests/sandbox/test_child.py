@@ -2,9 +2,10 @@ import os
 import sys
 import time
 
+import psutil
 import pytest
 
-from sandbox.child import Caps, ChildError, OutOfMemory, OutOfTime, run_capped
+from sandbox.child import Caps, ChildError, OutOfMemory, OutOfTime, run_capped, started_early
 
 ROOMY = Caps(seconds=120, memory_mb=300)
 
@@ -47,3 +48,14 @@ def test_the_child_is_stopped_at_its_time_limit():
 def test_a_crash_in_the_child_is_an_error_here():
     with pytest.raises(ChildError, match="status -6"):
         run_capped(f"{__name__}:crash", {}, ROOMY)
+
+
+def test_a_child_started_early_serves_one_call_and_is_ended_if_unused():
+    before = set(psutil.Process().children())
+    with started_early("json", ROOMY.memory_mb):
+        [early] = set(psutil.Process().children()) - before
+        assert run_capped("os:getpid", {}, ROOMY) == early.pid
+        assert run_capped("os:getpid", {}, ROOMY) != early.pid
+    with started_early("json", ROOMY.memory_mb):
+        pass
+    assert set(psutil.Process().children()) <= before

@@ -1,4 +1,5 @@
 import pytest
+from pypdf.actions import JavaScript
 
 from tests.verifiers import files
 from tests.verifiers.files import codes, said, verify
@@ -26,7 +27,7 @@ def test_an_encrypted_pdf_is_read_only_if_it_opens_without_a_password(tmp_path, 
 
 def test_a_script_in_a_pdf_is_reported_and_can_be_forbidden(tmp_path):
     writer = files.pdf_writer("Hello")
-    writer.add_js("app.alert(1)")
+    writer.add_open_action(JavaScript("app.alert(1)"))
     data = files.saved(writer.write)
     assert codes(verify(tmp_path, "a.pdf", data), "warning") == ["active-content"]
     assert verify(tmp_path, "a.pdf", data, no_active_content=True).status == "failed"

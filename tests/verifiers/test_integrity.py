@@ -108,7 +108,7 @@ PAST_A_LIMIT = {
     "long.pdf": (lambda: files.pdf(*[""] * (limits.PAGES.most + 1)), "limit on pages"),
     "deep.json": (lambda: "[" * 1_000_000 + "]" * 1_000_000, "JSON nesting depth"),
     "wide.csv": (lambda: "a," * 20_000 + "a\n", "limit on columns"),
-    "sparse.xlsx": (far_corner, "limit"),
+    "sparse.xlsx": (far_corner, "limit on cells"),
 }
 
 

@@ -40,7 +40,7 @@ def where(column, op, value=None):
         (where("day", ">=", "2024-02-03"), [["99.25"]]),
         (where("price", "<", 99.001), [["99.25"]]),
         (where("Region", "not_in", ["SOUTH"]), [["1200.75"]]),
-        ({"aggregates": [TOTAL | {"times": "qty"}]}, [["2501.0000"]]),
+        ({"aggregates": [TOTAL | {"times": "qty"}]}, [["2501.00"]]),
         ({"aggregates": [TOTAL | {"function": "mean"}]}, [["433.25"]]),
         ({"aggregates": [{"function": "median", "column": "qty"}]}, [["2.5"]]),
         ({"aggregates": [{"function": "count"}], **where("price", "empty")}, [["1"]]),

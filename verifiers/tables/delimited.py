@@ -84,6 +84,8 @@ def _sample_rows(sample: str, delimiter: str) -> tuple[list[list[str]], list[int
 
 
 def _find_delimiter(sample: str) -> str:
+    # Exports put a tab beside long numbers to keep them text. It is then no delimiter.
+    sample = re.sub(r"\t(?=[,;])|(?<=[,;])\t", "", sample)
     scores = {each: _regularity(sample, each) for each in _DELIMITERS if each in sample}
     best = max(scores, key=scores.__getitem__, default=",")
     return best if scores.get(best, (0,))[0] else ","
@@ -92,7 +94,6 @@ def _find_delimiter(sample: str) -> str:
 def _regularity(sample: str, delimiter: str) -> tuple[int, bool, int]:
     """How many rows this delimiter splits into the same number of fields."""
     rows = [row for row in _sample_rows(sample, delimiter)[0] if any(row)]
-    # Exports put a tab after long numbers to keep them text, which does not make it a delimiter.
     widths = [len(row) if sum(map(bool, row)) > 1 else 1 for row in rows]
     split = Counter(width for width in widths if width > 1)
     if not split:

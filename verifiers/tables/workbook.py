@@ -58,10 +58,19 @@ def open_workbook(file: Submitted) -> Workbook:
     with parsing("xlsx"), file.path.open("rb") as content:
         book = CalamineWorkbook.from_filelike(content)
         sheets = [
-            _sheet(book.get_sheet_by_name(about.name), about.visible == SheetVisibleEnum.Visible)
+            _sheet(_load(book, about.name), about.visible == SheetVisibleEnum.Visible)
             for about in book.sheets_metadata
         ]
     return Workbook(sheets, findings, active)
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name)
+    except Exception as error:  # calamine has a limit of its own, but no type of error for it.
+        if cells := re.match(r"Cell limit exceeded \((\d+)", str(error)):
+            raise limits.CELLS.refusal(int(cells[1])) from None
+        raise
 
 
 def _sheet(source: CalamineSheet, visible: bool) -> Sheet:
