@@ -2,14 +2,15 @@
 
 import logging
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from core import audit, jobs
 from core.db import savepoint
 from core.phrases import Phrase, phrase
 from core.transitions import update
 from gateway.calls import cancel_calls
-from plans.models import Dependency, Task
+from plans.models import Task
+from plans.models.task import has_open_parent
 from plans.moves import move_task
 from plans.progress import refresh_plan_status
 from plans.runs import end_run
@@ -32,10 +33,7 @@ def release_children_safely(parent: Task) -> None:
 
 
 def release_children(parent_id: str) -> None:
-    open_parents = Dependency.objects.filter(child=OuterRef("pk")).exclude(
-        parent__status=Status.COMPLETED
-    )
-    for child in _children(parent_id).filter(~Exists(open_parents), next_move=Next.PARENT):
+    for child in _children(parent_id).filter(~has_open_parent(), next_move=Next.PARENT):
         if child.status == Status.BLOCKED_DEPENDENCY:
             move_task(child, Status.QUEUED)
         else:

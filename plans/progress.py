@@ -7,6 +7,7 @@ from core.db import batch
 from core.models import Job
 from core.transitions import move
 from plans.models import Plan, Task
+from plans.models.task import has_open_parent
 
 SUMMARY_JOB = "plan-summary"
 _BY_PRIORITY = (
@@ -28,6 +29,7 @@ def is_moving(plan: Plan) -> bool:
     machine = (Task.Next.WORKER, Task.Next.CHECKER)
     return (
         plan.tasks.filter(next_move__in=machine).exists()
+        or _awaits_release(plan)
         or Job.objects.filter(id=f"{SUMMARY_JOB}:{plan.id}").exists()
     )
 
@@ -44,11 +46,19 @@ def _refresh(plan_ids: list[str]) -> None:
                 jobs.schedule(SUMMARY_JOB, plan.id, "default")
 
 
+def _awaits_release(plan: Plan) -> bool:
+    """A child is still to be released by a job, because doing it at once failed."""
+    blocked = plan.tasks.filter(next_move=Task.Next.PARENT)
+    return blocked.filter(~has_open_parent()).exists()
+
+
 def _under_way(next_moves: Collection[str]) -> str | None:
     return next((status for next_move, status in _BY_PRIORITY if next_move in next_moves), None)
 
 
 def _ending(plan: Plan) -> str:
+    if _awaits_release(plan):
+        return Plan.Status.EXECUTING
     statuses = set(plan.tasks.values_list("status", flat=True).distinct())
     if Task.Status.COMPLETED not in statuses:
         return Plan.Status.FAILED

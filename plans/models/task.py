@@ -136,6 +136,12 @@ class Dependency(models.Model):
         return f"{self.parent_id} → {self.child_id}"
 
 
+def has_open_parent() -> models.Exists:
+    """For a query on tasks."""
+    links = Dependency.objects.filter(child=models.OuterRef("pk"))
+    return models.Exists(links.exclude(parent__status=Task.Status.COMPLETED))
+
+
 class Criterion(Record):
     class Method(models.TextChoices):
         CHECK = "check", _("Checked by code")

@@ -1,6 +1,12 @@
 """Drives the task loop in the test's own process, against a scripted model on loopback."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from django.db import connection
+
 from conversations.sources import stage_sources
+from orchestrator.engine.runner import run_job
 from orchestrator.planner.services import create_plan
 from plans.freezing import Terms
 from plans.models import Task
@@ -20,6 +26,23 @@ def run(content, folder=None, **terms):
     run_due_jobs()
     plan.refresh_from_db()
     return plan
+
+
+@contextmanager
+def in_background(task):
+    """Run one task's steps on another thread, and wait for it on leaving."""
+
+    def work():
+        try:
+            while run_job(f"task:{task.id}", raise_bugs=True):
+                pass
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work)
+        yield
+        running.result()
 
 
 def task_named(key="guide"):
