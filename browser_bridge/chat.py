@@ -134,7 +134,7 @@ class Chat:
         """Make the composer hold `prompt`, or raise. Returns the seconds the insertion took."""
         prompt = prompt.replace("\r\n", "\n").replace("\r", "\n")
         mismatches = 0
-        for method in self.profile.insert:
+        for method in [*self.profile.insert, self.profile.insert[-1]]:
             started = time.monotonic()
             draft = await self.call("insert", self.site, prompt, method)
             if draft is None:

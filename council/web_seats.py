@@ -8,7 +8,7 @@ from core.problems import Problem
 from council.models import Statement
 from gateway import seat_health
 from gateway.models import Channel
-from gateway.protocols.web_chat import _evidence
+from gateway.protocols.web_chat import stored_evidence
 from gateway.seat_config import PROTOCOL_NAME
 from gateway.seats import Seat
 
@@ -25,7 +25,7 @@ def keep_snapshots(statement: Statement) -> None:
     """Add each web reply's stored page files and share link to the statement, without saving it."""
     for reply in statement.replies:
         with suppress(BridgeError, FileNotFoundError):
-            if evidence := reply.get("turn") and _evidence(reply["turn"]):
+            if evidence := reply.get("turn") and stored_evidence(reply["turn"]):
                 reply |= {
                     "files": evidence["snapshot"]["files"],
                     "share_link": evidence["share_url"],

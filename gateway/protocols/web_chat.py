@@ -109,12 +109,12 @@ def _deliver(call: Outgoing, answer: Answer, incoming: Incoming) -> None:
     )
     if call.options.get("snapshot") or _shares(call):
         try:
-            incoming.extras.update(_evidence(answer.receipt.call_id))
+            incoming.extras.update(stored_evidence(answer.receipt.call_id))
         except (BridgeError, Problem, OSError) as error:  # The answer is worth having without it.
             _log.warning("The snapshot of call %s was not stored: %s", call.call_id, error)
 
 
-def _evidence(turn_id: str) -> dict[str, Any]:
+def stored_evidence(turn_id: str) -> dict[str, Any]:
     if not (evidence := bridge().evidence(turn_id)):
         return {}
     for name in evidence.files:

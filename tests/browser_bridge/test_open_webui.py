@@ -68,7 +68,9 @@ def test_a_killed_bridge_reads_the_whole_answer_back(own_bridge, model, url, poo
     seat, before = new_seat(own_bridge, url, "survivor"), len(model.heard)
     model.script = Reply("The first half, and then the second half.", hold=threading.Event())
     turn = pool.submit(own_bridge.say, seat, "Tell me both halves.", "call", 300)
-    wait_until(lambda: model.heard[before:] and own_bridge.store.record("call").receipt.conversation_url)
+    wait_until(
+        lambda: model.heard[before:] and own_bridge.store.record("call").receipt.conversation_url
+    )
     psutil.Process(own_bridge.health().pid).kill()
     model.script.hold.set()
     answer = turn.result(300)

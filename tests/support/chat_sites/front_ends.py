@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urljoin
 
 import httpx
 from filelock import FileLock
@@ -114,7 +115,7 @@ def serve(name, model, folder, port=None):
     """Run a front end in `folder`, answered by `model`. Yields its URL."""
     programs, front_end, port = install(name), FRONT_ENDS[name], port or free_port()
     shutil.copytree(APPS, folder, dirs_exist_ok=True)
-    values = {"port": port, "model": f"{model.url}/v1", "folder": folder}
+    values = {"port": port, "model": urljoin(model.url, "/v1"), "folder": folder}
     environment = {
         "PATH": f"{programs}{os.pathsep}{os.defpath}",
         "HOME": str(folder),

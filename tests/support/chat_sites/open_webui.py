@@ -9,7 +9,9 @@ from tests.support.chat_sites.front_ends import OPEN_WEBUI_ACCOUNT
 
 def _post(url, path, body, token=""):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    reply = httpx.post(f"{url}api/v1/{path}", json=body, headers=headers, trust_env=False, timeout=90)
+    reply = httpx.post(
+        f"{url}api/v1/{path}", json=body, headers=headers, trust_env=False, timeout=90
+    )
     return reply.raise_for_status().json()
 
 

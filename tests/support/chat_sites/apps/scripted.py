@@ -12,11 +12,12 @@ async def words(prompt):
     messages = [{"role": "user", "content": prompt}]
     # A client for each answer, since some front ends run each on a new event loop.
     async with httpx.AsyncClient(timeout=None) as client:
-        request = client.stream("POST", URL, json={"messages": messages})
+        request = client.stream("POST", URL, json={"messages": messages, "stream": True})
         async with request as response:
             async for line in response.raise_for_status().aiter_lines():
                 if line.startswith("data: {"):
-                    yield json.loads(line[6:])["choices"][0]["delta"].get("content", "")
+                    choices = json.loads(line[6:])["choices"]
+                    yield "".join(each["delta"].get("content") or "" for each in choices)
 
 
 async def growing(prompt):
