@@ -45,6 +45,10 @@ class _Converter(MarkdownConverter):
             return f"\n\n$$\n{source}\n$$\n\n"
         return f"${source}$"
 
+    def convert_br(self, el: Tag, text: str, parent_tags: Any) -> str:
+        # Chat sites draw a plain newline as a break, so that is what the model most likely wrote.
+        return " " if "_inline" in parent_tags else "\n"
+
     def convert_td(self, el: Tag, text: str, parent_tags: Any) -> str:
         cell = text.strip().replace("\n", " ").replace("|", r"\|")
         span = str(el.get("colspan", "1"))

@@ -72,7 +72,9 @@ function preserved(tag, text) {
 const INSERTIONS = {
   paste: (composer, text) => paste(composer, { "text/plain": text }),
   "paste-html": (composer, text) => {
-    const line = (words) => `<p style="white-space:pre-wrap">${escapeHtml(words)}</p>`;
+    // ProseMirror takes marked HTML for its own, and then does not turn **this** into bold.
+    const line = (words, index) =>
+      `<p ${index ? "" : 'data-pm-slice="0 0 []"'} style="white-space:pre-wrap">${escapeHtml(words)}</p>`;
     return paste(composer, { "text/html": text.split("\n").map(line).join("") });
   },
   set: (composer, text) => {

@@ -113,7 +113,10 @@ async function readBody(body, reasoning) {
     if (!thought(block)) blocks.set(frame, await codeHtml(block, frame, reading));
   }
   const html = (node) => {
-    if (isText(node)) return escapeHtml(node.data);
+    if (isText(node)) {
+      const afterBreak = node.previousSibling?.localName === "br";
+      return escapeHtml(afterBreak ? node.data.replace(/^\n/, "") : node.data);
+    }
     if (!isElement(node) || reasoning.has(node) || NEVER_TEXT.has(node.localName)) return "";
     if (node.matches("input[type=checkbox]")) return node.checked ? "[x] " : "[ ] ";
     if (node !== body && isControl(node)) return "";

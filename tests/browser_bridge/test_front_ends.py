@@ -8,7 +8,7 @@ from browser_bridge.profiles import Profile
 from tests.support.chat_sites import open_webui
 from tests.support.chat_sites.front_ends import FRONT_ENDS, serve
 from tests.support.chat_sites.model import Model, Reply
-from tests.support.chat_sites.samples import CODE, LONG_PROMPT, RICH_ANSWER
+from tests.support.chat_sites.samples import CODE, LONG_PROMPT, RICH_ANSWER, lines_of
 
 # The first use installs the front end.
 pytestmark = pytest.mark.timeout(1800)
@@ -42,4 +42,4 @@ def test_thirty_turns_are_whole_fresh_and_sent_once(bridge, name, tmp_path):
             model.script = Reply(text, delay=0, pause=6 if number in (3, 28) else 0)
             assert bridge.say(seat, prompt).text == text
         assert model.prompts[2:] == prompts
-        assert model.prompts[1].splitlines() == LONG_PROMPT.splitlines()
+        assert lines_of(model.prompts[1]) == LONG_PROMPT.splitlines()

@@ -12,7 +12,7 @@ from browser_bridge.profiles import load_site
 from tests.support.chat_sites import open_webui
 from tests.support.chat_sites.front_ends import serve
 from tests.support.chat_sites.model import Model, Reply
-from tests.support.chat_sites.samples import LONG_PROMPT, RICH_ANSWER
+from tests.support.chat_sites.samples import LONG_PROMPT, RICH_ANSWER, lines_of
 from tests.support.processes import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
@@ -42,7 +42,7 @@ def test_after_a_restart_a_seat_answers_exactly_and_returns_a_share_link(own_bri
     own_bridge.stop()
     model.script = Reply(RICH_ANSWER, chunk=2000)
     assert own_bridge.say(seat, LONG_PROMPT, "call", share=True).text == RICH_ANSWER
-    assert model.prompts[-1] == LONG_PROMPT
+    assert lines_of(model.prompts[-1]) == LONG_PROMPT.splitlines()
     evidence = own_bridge.evidence("call")
     assert (evidence.share_url or "").startswith(f"{url}s/"), evidence.notes
     own_bridge.reset(seat.id, sign_out=True)

@@ -5,6 +5,12 @@ LONG_PROMPT = "\n".join(
     for number in range(1, 1100)
 )
 
+
+def lines_of(prompt):
+    """Some editors send an empty line as a Markdown break, which is two spaces."""
+    return [line if line.strip() else "" for line in prompt.splitlines()]
+
+
 CODE = "\n".join(f"    total_{n} = a[{n}] * 2 if a < b else '第{n}'" for n in range(299))
 CODE = f"def add(a, b):\n{CODE}"
 
