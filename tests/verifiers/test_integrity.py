@@ -141,3 +141,9 @@ def test_checking_a_text_file_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "verifiers.engine" in loaded
     assert not loaded & {"django", "pydantic", "polars", "chardet", "PIL", "pypdf"}
+
+
+def test_every_expectation_key_is_described_to_the_planner_and_in_the_manual():
+    manual = (ROOT / "docs/verifiers.md").read_text()
+    fields = Expectation.model_fields
+    assert [key for key in fields if not fields[key].description or f"`{key}`" not in manual] == []

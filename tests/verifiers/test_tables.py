@@ -43,6 +43,8 @@ SAVED_AS = {
     "details": ("Account,Savings\nFrom,2024-01-01\n" + CLEAN, ["title-rows"]),
     "group names": ("Who,,What\n" + CLEAN, ["title-rows"]),
     "totals": (CLEAN + "合计,,2211\n", ["footer-rows"]),
+    "two summaries": (CLEAN + "Total,,2211\nAverage,,737\n", ["footer-rows"]),
+    "dated title": ("Sales,March,2024-04-01\n" + CLEAN, ["title-rows"]),
     "bare totals": (CLEAN + ",,2211\n", ["footer-rows"]),
     "notes": (CLEAN + "\nSource: the shop,,\nPrinted on Monday\n", ["footer-rows"]),
 }
@@ -74,6 +76,19 @@ def test_a_csv_as_people_save_it_gives_the_clean_table_and_names_what_it_left_ou
 def test_an_unusual_table_keeps_its_header_and_all_its_rows(tmp_path, content, header, rows):
     table = read(tmp_path, content)
     assert (table.header, table.frame.height) == (header, rows)
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        ("item,weight\n-,kg\nnail,1\nbolt,2\n", "second-header"),
+        ("item,qty\nnail,1\nitem,qty\nbolt,2\n", "second-header"),
+        ("Guests\n\nname\nAnn\n", "second-header"),
+        ("item,qty\nnail,1\n小计,1\nbolt,2\n", "subtotal"),
+    ],
+)
+def test_a_row_that_may_not_be_data_is_named(tmp_path, content, doubt):
+    assert [item.code for item in read(tmp_path, content).findings] == [doubt]
 
 
 def test_the_owner_can_overrule_where_the_table_starts_and_ends(tmp_path):

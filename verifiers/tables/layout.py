@@ -22,6 +22,7 @@ TOTAL_LABEL = (
     r"(?i)^(?:(?:grand |sub-? ?)?totals?(?: général| general)?|sum|summe|gesamt(?:summe)?|totale"
     r"|totaal|итого|(?:.{0,12}[ 月年期页])?[合总總小共累]\s*[计計]|[总總]和|[汇匯][总總])\s*[:：]?$"
 )
+_SUMMARY = re.compile(r"(?i)(?:total \w+|average|平均值?)[:：]?")
 _VALUE = re.compile(r"[-+−(]?[$€£¥￥]? ?\d[\d\s.,:/'TZ+-]*(?:[eE][-+]?\d+)?[%)]?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}")
 _NOTE = re.compile(
@@ -73,6 +74,10 @@ def find_header(rows: Sequence[Row]) -> int:
     header = next(index for index in used if counts[index] >= enough)
     if header - 1 in counts and _is_header_with_gaps(rows, header - 1):
         return header - 1
+    below = rows[header + 1 : header + 2]
+    dated_title = below and looks_like_data(rows[header]) and len(filled(below[0])) >= enough
+    if dated_title and is_second_header(below[0], rows[header + 2 :]):
+        return header + 1
     return _after_details(rows, used, header)
 
 
@@ -120,7 +125,9 @@ def count_footer(rows: Sequence[Row], numbers: Sequence[int]) -> int:
 def _is_total(row: Row) -> bool:
     label, *rest = filled(row)
     figures = all(any(map(str.isdigit, cell)) or cell in "-—/" for cell in rest)
-    return bool(rest) and figures and bool(re.match(TOTAL_LABEL, label))
+    return (
+        bool(rest) and figures and bool(re.match(TOTAL_LABEL, label) or _SUMMARY.fullmatch(label))
+    )
 
 
 def _is_note(row: Row, above: Sequence[Row], set_apart: bool) -> bool:

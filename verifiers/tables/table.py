@@ -86,6 +86,8 @@ def build_table(grid: Grid, file: Submitted) -> Table:
     columns = _name_columns(names, header_row, findings)
     frame = body[[*columns.values(), ROW]]
     frame.columns = [*columns, ROW]
+    if columns and file.footer_rows is None:
+        findings += _subtotals(frame)
     facts = grid.facts | {"header_row": header_row, "footer_rows": below.height}
     return Table(frame, columns, facts | _count_gaps(grid, body, list(names)), findings)
 
@@ -194,9 +196,24 @@ def _doubts(labels: Sequence[str | None], body: pl.DataFrame, header_row: int) -
         )
     elif len(rows) > 2 and layout.is_second_header(rows[0], rows[1:]):
         yield _not_data(body[ROW][0])
+    elif len(labels) == 1 and len(rows) > 1 and body[ROW][0] > header_row + 1:
+        yield _not_data(body[ROW][0])  # In one column, only a gap tells a title from a header.
     if len(labels) > 1 and labels[0] and (again := body.to_series(0) == labels[0]).any():
         again &= body.to_series(1).eq_missing(labels[1])
         yield from (_not_data(body[ROW][index]) for index in again.arg_true().head(1))
+
+
+def _subtotals(frame: pl.DataFrame) -> Iterator[Finding]:
+    """A look at both ends of a long table. A query, whose sums would be wrong, looks at it all."""
+    for part in (frame.head(layout.HEAD_ROWS), frame.tail(layout.TAIL_ROWS)):
+        for index in part.to_series(0).str.contains(layout.TOTAL_LABEL).arg_true():
+            yield finding(
+                "Row %(row)s is counted as data, but looks like a total.",
+                code="subtotal",
+                severity="warning",
+                row=part[ROW][index],
+            )
+            return
 
 
 def _not_data(row: int) -> Finding:
@@ -222,7 +239,8 @@ def _name_columns(
     if unnamed := [letter for letter, name in names.items() if not name]:
         findings.append(
             finding(
-                "Row %(row)s gives no name to column %(letters)s.",
+                "Row %(row)s gives no name to column %(letters)s. "
+                "If that row is not the header, give “header_row”.",
                 code="header-blank",
                 severity="warning",
                 row=header_row,

@@ -66,7 +66,7 @@ def open_workbook(file: Submitted) -> Workbook:
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=True)
     except Exception as error:  # calamine has a limit of its own, but no type of error for it.
         if cells := re.match(r"Cell limit exceeded \((\d+)", str(error)):
             raise limits.CELLS.refusal(int(cells[1])) from None
