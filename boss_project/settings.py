@@ -50,6 +50,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "boss_project.middleware.KnownHosts",
     "django.middleware.security.SecurityMiddleware",
+    "api.http.middleware.ApiUrls",
     "boss_project.middleware.ContentPolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -87,6 +88,19 @@ ASGI_APPLICATION = "boss_project.asgi.application"
 # Each web process feeds its own layer from core.live, which is what crosses processes.
 CHANNEL_LAYERS = {
     "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_SCHEMA_CLASS": "api.http.openapi.OperationSchema",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "AI BOSS",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "POSTPROCESSING_HOOKS": [],
+    # That check would load the whole API, and against the wrong URLconf.
+    "ENABLE_DJANGO_DEPLOY_CHECK": False,
 }
 
 STATIC_URL = "/static/"

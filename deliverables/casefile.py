@@ -1,8 +1,10 @@
 """All that is known about a task's current work, gathered once for judging or showing it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from django.db.models import F
 
 from core.phrases import Phrase, phrase, render
 from deliverables.models import Deliverable, Evidence, Review, VerificationRun
@@ -108,22 +110,48 @@ def open_case(task: Task, *, verified: bool = True, reviewed: bool = True) -> Ca
     if verified:
         runs = VerificationRun.objects.filter(deliverable_id__in=ids).order_by("id")
         case.verifications = {run.deliverable_id: run for run in runs}
-    case.evidence = list(_current_evidence(case))
+    case.evidence = list(_current_evidence(case, task.evidence.order_by("id")))
     if reviewed:
         case.review = task.reviews.filter(attempt=task.attempt).first()
     return case
 
 
+def open_cases(tasks: Sequence[Task]) -> list[CaseFile]:
+    """open_case() for many tasks, in five queries."""
+    cases = {task.id: CaseFile(task, [], []) for task in tasks}
+    criteria = Criterion.objects.filter(task_id__in=cases, superseded=False)
+    for criterion in criteria.order_by("position"):
+        cases[criterion.task_id].criteria.append(criterion)
+    current = {d.id: d for d in Deliverable.objects.filter(task_id__in=cases, current=True)}
+    for deliverable in current.values():
+        cases[deliverable.task_id].deliverables.append(deliverable)
+    runs = VerificationRun.objects.filter(deliverable__task_id__in=cases, deliverable__current=True)
+    for run in runs.order_by("id"):
+        if run.deliverable_id in current:
+            cases[current[run.deliverable_id].task_id].verifications[run.deliverable_id] = run
+    for evidence in Evidence.objects.filter(task_id__in=cases).order_by("id"):
+        cases[evidence.task_id].evidence.append(evidence)
+    for review in Review.objects.filter(task_id__in=cases, attempt=F("task__attempt")):
+        cases[review.task_id].review = review
+    for case in cases.values():
+        case.deliverables = _as_promised(case.task, case.deliverables)
+        case.evidence = list(_current_evidence(case, case.evidence))
+    return list(cases.values())
+
+
 def current_deliverables(task: Task) -> list[Deliverable]:
+    return _as_promised(task, task.deliverables.filter(current=True))
+
+
+def _as_promised(task: Task, deliverables: Iterable[Deliverable]) -> list[Deliverable]:
     order = {each["name"]: position for position, each in enumerate(task.expected)}
-    return sorted(task.deliverables.filter(current=True), key=lambda each: order[each.name])
+    return sorted(deliverables, key=lambda each: order[each.name])
 
 
-def _current_evidence(case: CaseFile) -> Iterator[Evidence]:
+def _current_evidence(case: CaseFile, evidence: Iterable[Evidence]) -> Iterator[Evidence]:
     deliverables = {each.id for each in case.deliverables}
     runs = {None, *(run.id for run in case.verifications.values())}
-    for each in case.task.evidence.filter(attempt__gte=case.first_attempt).order_by("id"):
-        if each.deliverable_id is None or (
-            each.deliverable_id in deliverables and each.verification_id in runs
-        ):
+    for each in evidence:
+        is_current = each.deliverable_id in deliverables and each.verification_id in runs
+        if each.attempt >= case.first_attempt and (each.deliverable_id is None or is_current):
             yield each

@@ -3,14 +3,21 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
+from django.conf import settings
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from core.phrases import render
+from core.phrases import Phrase, render
+from core.texts import storable
+
+
+def _sentence(value: str | Phrase | None) -> str:
+    text = value if isinstance(value, str) else render(value)
+    # A failure of the disk or the database may quote where its files are.
+    return storable(text).replace(str(settings.BOSS_HOME), "$BOSS_HOME")
+
 
 # A stored phrase, in the language of the request.
-Sentence = Annotated[
-    str, BeforeValidator(lambda value: value if isinstance(value, str) else render(value))
-]
+Sentence = Annotated[str, BeforeValidator(_sentence)]
 
 
 class Document(BaseModel):
@@ -23,7 +30,7 @@ class Document(BaseModel):
         return cls(**read, **given)
 
     def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json", serialize_as_any=True)
 
 
 class RecordDocument(Document):

@@ -6,7 +6,6 @@ from django.db.models import F
 from pydantic import Field
 
 from api.documents.base import Document, Sentence, StatefulDocument
-from api.documents.cases import open_cases
 from api.documents.results import (
     CheckDocument,
     DecisionDocument,
@@ -19,7 +18,7 @@ from api.documents.results import (
     describe_evidence,
 )
 from deliverables.actions import next_step, offers
-from deliverables.casefile import CaseFile, Line
+from deliverables.casefile import CaseFile, Line, open_cases
 from deliverables.models import Decision
 from plans.models import Criterion, Dependency, Task
 
@@ -131,7 +130,7 @@ def _judged(line: Line) -> CriterionDocument:
         return _criterion(line.criterion, check, line.verdict)
     return CriterionDocument(
         id=line.key,
-        text=line.name,  # type: ignore[arg-type]
+        text=line.title,
         deliverable=line.deliverable,
         required=line.required,
         check=check,

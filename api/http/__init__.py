@@ -1,0 +1,1 @@
+"""The operations over HTTP: DRF views, the OpenAPI document and the event stream."""

@@ -1,0 +1,1 @@
+"""The operations as MCP tools. The SDK is large, so nothing imports this until it is used."""

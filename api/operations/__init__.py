@@ -1,0 +1,1 @@
+"""What callers can ask for, by subject. See api.operation."""
