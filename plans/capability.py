@@ -28,6 +28,8 @@ class Capability:
     # The work is done elsewhere, and the task waits for it to be delivered.
     outside: bool = False
     high_risk: bool = False
+    # The keys of a task's `options` that the planner may set. The rest are the owner's alone.
+    planner_options: tuple[str, ...] = ()
     # The capability's own errors for a task, given that task's sources.
     rule: TaskRule = lambda task, sources: ()
     unavailable_reason: Callable[[], Phrase | None] = lambda: None

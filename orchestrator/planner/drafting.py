@@ -1,6 +1,8 @@
 """A draft's job: ask the planner, and give it one repair and one replan. No more."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.utils import translation
 
@@ -41,6 +43,7 @@ class Planner:
     sources: Sources
     contract: Contract
     turns: list[Turn]
+    earlier: dict[str, Any]
     calls: int = 0
     second_chances: set[str] = field(default_factory=lambda: {"repair", "replan"})
 
@@ -74,7 +77,16 @@ class Planner:
         setup = current_setup(
             profile=self.draft.profile, effort=self.draft.effort, boss=self.channel
         )
-        return plan_errors(answer, self.sources, CATALOGUE, setup)
+        return list(self._overreach(answer)) or plan_errors(answer, self.sources, CATALOGUE, setup)
+
+    def _overreach(self, answer: PlanSpec) -> Iterator[Phrase]:
+        """Options can publish a chat or lift a cap, so a model may only repeat the owner's."""
+        earlier = {task["id"]: task["options"] for task in self.earlier.get("tasks", [])}
+        for task in answer.tasks:
+            capability = CATALOGUE.get(task.capability)
+            chosen = task.options.keys() - set(capability.planner_options if capability else ())
+            if any(earlier.get(task.id, {}).get(key) != task.options[key] for key in chosen):
+                yield phrase("Task %(id)s: only the owner may set these options.", id=task.id)
 
     def _ask(self, purpose: str) -> str:
         draft, profile = self.draft, PROFILES[self.draft.profile]
@@ -156,27 +168,29 @@ def _planner(draft: Draft, channel: Channel, lease: Lease) -> Planner:
         ]
         system = render_prompt("planner/system", language, capabilities=described)
         contract = plan_contract([each.id for each in available], sources)
+    earlier, accepted = _before(draft)
     user = render_prompt(
         "planner/goal",
         language,
         goal=draft.goal,
         note=draft.note,
         sources=sources,
-        **_before(draft),
+        earlier=earlier,
+        accepted=accepted,
     )
     turns = [Turn("system", system), Turn("user", user)]
-    return Planner(draft, channel, draft.data_class, lease, sources, contract, turns)
+    return Planner(draft, channel, draft.data_class, lease, sources, contract, turns, earlier)
 
 
-def _before(draft: Draft) -> dict[str, object]:
+def _before(draft: Draft) -> tuple[dict[str, Any], list[str]]:
     """The draft or plan that this one follows, and what of it is already accepted."""
-    earlier, accepted = draft.replaces.content if draft.replaces else None, []
+    earlier, accepted = draft.replaces.content if draft.replaces else {}, []
     if plan := draft.predecessor:
         earlier = earlier or current_spec(plan).as_json()
         accepted = list(
             plan.tasks.filter(status=Task.Status.COMPLETED).values_list("key", flat=True)
         )
-    return {"earlier": earlier, "accepted": accepted}
+    return earlier, accepted
 
 
 def _show_why_it_waits(draft_id: str, why: Phrase) -> None:

@@ -57,6 +57,7 @@ def test_a_malformed_answer_gets_one_repair_and_an_invalid_plan_one_replan(model
     [
         ("{not json", "JSON is invalid"),
         (CYCLE, "cycle"),
+        (plans.plan(plans.task(options={"share_links": True})), "only the owner"),
         (plans.plan(plans.task(capability="shell/v1")), "no capability shell/v1"),
         (plans.plan(sources={"s1": "/etc/passwd"}), "sources"),
         (plans.plan(plans.task(sources=["s1"])), "the owner did not give"),

@@ -107,6 +107,12 @@ class Boss:
         """The finished process. `status=None` accepts any exit status."""
         return self._run([*self.program, *args], status, input, env, timeout)
 
+    def on_terminal(self, terminal, *args):
+        """Standard output, of a command whose input and progress are on a terminal."""
+        command = [*self.program, *args]
+        options = {"cwd": self.workdir, "env": self.env, "timeout": PATIENCE}
+        return subprocess.check_output(command, stdin=terminal, stderr=terminal, **options)
+
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 
@@ -115,6 +121,12 @@ class Boss:
         command = [sys.executable, "-c", f"import django; django.setup()\n{code}"]
         env = {"DJANGO_SETTINGS_MODULE": "boss_project.settings", **(env or {})}
         return self._run(command, status, "", env, timeout).stdout.strip()
+
+    def add_channel(self, server, name="main", *options):
+        """A trusted channel to a server on loopback. Its smoke call is forgotten."""
+        where = ["--protocol", "openai-chat", "--base-url", server.url, "--model", "scripted"]
+        self("channel", "add", name, *where, "--trust-reviews", *options)
+        server.requests.clear()
 
     def token(self, scope="owner"):
         name = f"{scope}-{time.monotonic_ns()}"
