@@ -21,6 +21,11 @@ def done(request: HttpRequest, message: str = "", *, go: str = "") -> HttpRespon
     return trigger_client_event(HttpResponse(status=204), "boss:done", detail)
 
 
+def typed(request: HttpRequest, name: str) -> str:
+    """A field's text with the line ends that were typed: a browser sends each as CR LF."""
+    return request.POST.get(name, "").replace("\r\n", "\n")
+
+
 def valid(form: forms.BaseForm) -> dict[str, Any]:
     """The form's clean values, or a Problem that names the first field in error."""
     if form.is_valid():

@@ -27,7 +27,7 @@ class Throttled(Refused):
 def owner_by_link(secret: str) -> User:
     if not tokens.redeem_login_secret(secret):
         reason = phrase(
-            "This link was already used, or is over an hour old. Run `boss login-link` for a new one."
+            "This link was used, or is over an hour old. Run `boss login-link` for a new one."
         )
         raise Forbidden("link_spent", reason)
     defaults = {"is_staff": True, "is_superuser": True, "password": make_password(None)}

@@ -1,0 +1,1 @@
+"""The Conversation workspace: topics, the chat and Current result."""

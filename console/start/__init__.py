@@ -1,0 +1,1 @@
+"""First run: three ways to a model."""

@@ -1,0 +1,1 @@
+"""The Tasks workspace, which is for looking."""

@@ -1,0 +1,1 @@
+"""Acting on drafts, plans and tasks. Only Current result offers these."""
