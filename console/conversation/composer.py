@@ -22,7 +22,8 @@ from core.models import DataClass
 from gateway import budgets
 from gateway.choices import ROLES, channels_in_use, find_channel
 from gateway.models import Channel, Effort
-from orchestrator.chat.messages import send_goal, send_message
+from orchestrator.chat.goals import send_goal
+from orchestrator.chat.messages import send_message
 
 PROFILE_LABELS = {
     "conservative": _("Conservative budget"),
@@ -36,6 +37,7 @@ PROFILE_LABELS = {
 class Pickers:
     channels: list[Channel]
     chosen: dict[str, str]
+    private: bool
     daily_tokens: int
     daily_money: float
     efforts = Effort.choices
@@ -60,11 +62,12 @@ def pickers(topic: Topic | None) -> Pickers:
         "effort": budgets.DEFAULT_EFFORT.get(),
         "profile": budgets.DEFAULT_PROFILE.get(),
     }
-    recent = topic.messages.order_by("-id").values_list("options", flat=True)[:30] if topic else []
-    last: dict[str, Any] = next(filter(None, recent), {})
+    recent = list(topic.messages.order_by("-id").defer("text")[:30]) if topic else []
+    last: dict[str, Any] = next((each.options for each in recent if each.options), {})
+    private = next((each.data_class == "private" for each in recent if each.role == "owner"), False)
     if any(each.id == last.get("channel") for each in channels):
         chosen |= last
-    return Pickers(channels, chosen, budgets.DAILY_TOKENS.get(), budgets.DAILY_MONEY.get())
+    return Pickers(channels, chosen, private, budgets.DAILY_TOKENS.get(), budgets.DAILY_MONEY.get())
 
 
 @require_POST

@@ -51,7 +51,7 @@ class DraftView:
         # These are never paged: they are what "Run ahead" would allow.
         self.risky = [each for each in self.tasks if each.risk != Risk.LOW]
         self.acting = [each for each in self.tasks if each.site_steps]
-        self.auto_run = switches.AUTO_RUN.get()
+        self.waits = bool(self.risky) or not switches.AUTO_RUN.get()
         self.reads_sources = any(each.spec.sources for each in self.tasks)
         self.setup: Setup | None = None
         # Confirming says what is wrong with the channels.

@@ -12,7 +12,9 @@ from console.conversation.result import current_result
 from console.paging import Page, page_of
 from console.start.views import EXAMPLE_GOALS
 from conversations.models import Message, Source, Topic
-from core.texts import storable
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+from console.filters import filtered
 from deliverables.actions import inbox
 from gateway.models import Channel
 from memory.topics import counts_of
@@ -20,6 +22,11 @@ from orchestrator.chat.receipts import Receipt, receipts_of
 from orchestrator.chat.streaming import text_so_far
 
 _IN_THE_RAIL = 30
+_FILTERS = {
+    "": (_("Active"), Q(status=Topic.Status.ACTIVE)),
+    "pending": (_("Needs me"), Q(id__in=inbox().values("topic_id"))),
+    "archived": (_("Archived"), Q(status=Topic.Status.ARCHIVED)),
+}
 
 
 @dataclass(frozen=True)
@@ -61,14 +68,8 @@ def topic(request: HttpRequest, topic_id: str) -> HttpResponse:
 
 
 def topics(request: HttpRequest) -> HttpResponse:
-    show, words = request.GET.get("show", ""), storable(request.GET.get("q", "").strip()[:200])
-    rows = _topics().filter(title__icontains=words)
-    if show == "pending":
-        rows = rows.filter(id__in=inbox().values("topic_id"))
-    else:
-        rows = rows.filter(status="archived" if show == "archived" else "active")
-    page = page_of(request, rows, order="-active_at")
-    context = {"topics": _rail(), "page": page, "show": show}
+    rows, bar = filtered(request, _topics(), _FILTERS, search="title")
+    context = {"topics": _rail(), "page": page_of(request, rows, order="-active_at"), **bar}
     return render(request, "console/conversation/topics.html", context)
 
 

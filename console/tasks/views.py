@@ -9,7 +9,8 @@ from console.tasks.outline import TALLIES, graph_of, outline_of
 from console.work.cards import cards_of
 from conversations.sources import load_sources
 from core.models import Event
-from core.texts import storable
+from console.filters import filtered
+from console.conversation.composer import PROFILE_LABELS
 from deliverables.actions import inbox
 from gateway.budgets import usage_of
 from orchestrator.capabilities import CATALOGUE
@@ -33,32 +34,29 @@ _TASK_FILTERS = {
 
 
 def plans(request: HttpRequest) -> HttpResponse:
-    show, words = _asked(request)
-    rows = Plan.objects.filter(_PLAN_FILTERS[show][1], goal__icontains=words)
+    rows, bar = filtered(request, Plan.objects.all(), _PLAN_FILTERS, search="goal")
     page = page_of(request, rows.select_related("topic"))
     tallies = Task.objects.filter(plan__in=page.rows).values("plan_id").annotate(**TALLIES)
     by_plan = {each["plan_id"]: each for each in tallies}
     context = {
         "page": page,
         "rows": [(plan, by_plan.get(plan.id)) for plan in page],
-        "filters": _PLAN_FILTERS,
-        "show": show,
+        **bar,
     }
     return render(request, "console/tasks/plans.html", context)
 
 
 def plan(request: HttpRequest, plan_id: str) -> HttpResponse:
     plan = Plan.find(plan_id)
-    show, words = _asked(request)
-    tasks = plan.tasks.filter(_TASK_FILTERS[show][1], title__icontains=words)
+    tasks, bar = filtered(request, plan.tasks.all(), _TASK_FILTERS, search="title")
     context = {
         "plan": plan,
         "outline": outline_of(plan, _LINK),
         "successor": Plan.objects.filter(predecessor=plan).first(),
         "sources": load_sources(plan.sources),
         "page": page_of(request, tasks, size=50, order="pk"),
-        "filters": _TASK_FILTERS,
-        "show": show,
+        "profile": PROFILE_LABELS.get(plan.profile),
+        **bar,
     }
     return render(request, "console/tasks/plan.html", context)
 
@@ -79,8 +77,3 @@ def task(request: HttpRequest, task_id: str) -> HttpResponse:
         "events": page_of(request, Event.objects.filter(subject=task.id), size=50),
     }
     return render(request, "console/tasks/task.html", context)
-
-
-def _asked(request: HttpRequest) -> tuple[str, str]:
-    show = request.GET.get("show", "")
-    return show if show in _PLAN_FILTERS else "", storable(request.GET.get("q", "").strip()[:200])

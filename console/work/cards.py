@@ -70,7 +70,20 @@ class Card:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return list(self.case.lines())
+        """What was found so far, then the criteria of work that is still to come."""
+        missing = {each["name"] for each in self.missing}
+        waiting = [each for each in self.case.criteria if each.deliverable in missing]
+        return [*self.case.lines(), *(Line(c.key, c.text, c.deliverable, c.required, c) for c in waiting)]
+
+    @property
+    def missing(self) -> list[dict[str, str]]:
+        made = {each.name for each in self.case.deliverables}
+        return [each for each in self.task.expected if each["name"] not in made]
+
+    @property
+    def shows_work(self) -> bool:
+        """Work is unfolded when it is to be judged, or is what the plan was for."""
+        return self.urgent or (self.acceptance is not None and not self.task.has_children)
 
     @property
     def acceptance(self) -> Decision | None:

@@ -47,7 +47,7 @@ def send_message(
     """
     topic = Topic.find(topic.id)
     text = accept_text(text, phrase("message"), limit=MAX_MESSAGE, required=not attachments)
-    _require_sendable(topic, attachments, data_class)
+    require_sendable(topic, attachments, data_class)
     channel = require_usable(channel) if channel else boss_channel()
     data_class = DataClass.highest([data_class, *(each.data_class for each in attachments)])
     for source in attachments:
@@ -69,7 +69,7 @@ def send_message(
         status=Status.PENDING,
         data_class=data_class,
         reply_to=message,
-        options=_options(channel, effort, profile),
+        options=options_of(channel, effort, profile),
     )
     store_messages(message, answer, actor=actor)
     if topic.title == UNTITLED:
@@ -114,7 +114,7 @@ def retry_answer(
     return answer
 
 
-def _options(channel: Channel, effort: str, profile: str) -> dict[str, str]:
+def options_of(channel: Channel, effort: str, profile: str) -> dict[str, str]:
     return {
         "channel": channel.id,
         "effort": accept_choice(effort or DEFAULT_EFFORT.get(), Effort.values),
@@ -127,7 +127,7 @@ def _require_active(topic: Topic) -> None:
         raise Conflict("archived", phrase("This topic is archived. Restore it to go on."))
 
 
-def _require_sendable(topic: Topic, attachments: Sequence[Source], data_class: str) -> None:
+def require_sendable(topic: Topic, attachments: Sequence[Source], data_class: str) -> None:
     _require_active(topic)
     accept_choice(data_class, DataClass.values)
     if len(attachments) > MAX_ATTACHMENTS or any(each.kind != "file" for each in attachments):

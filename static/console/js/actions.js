@@ -6,6 +6,8 @@ const dialog = document.getElementById("dialog");
 const toasts = document.getElementById("toasts");
 const on = (name, listener) => document.addEventListener(name, listener);
 
+const held = (field) => (field.type === "checkbox" ? "checked" : "value");
+
 function notice(text, tone) {
   return Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: text });
 }
@@ -55,7 +57,9 @@ on("htmx:beforeSwap", ({ detail }) => {
 on("htmx:afterSwap", ({ target }) => {
   localiseTimes(target);
   recall(target);
-  if (target === dialog && !dialog.open) dialog.showModal();
+  if (target !== dialog) return;
+  if (dialog.open) dialog.querySelector("textarea, input, button")?.focus();
+  else dialog.showModal();
 });
 
 // Read here, not from htmx's own event, which is lost if a refresh has already removed the button.
@@ -82,10 +86,13 @@ function finish(source, { message, go }) {
 // [data-remember] keeps its text through a reload, a closed dialog or a visit to another topic.
 function recall(root) {
   for (const each of root.querySelectorAll("[data-remember]")) {
-    each.value = sessionStorage.getItem(each.dataset.remember) ?? each.value;
+    const kept = sessionStorage.getItem(each.dataset.remember);
+    if (kept) each[held(each)] = JSON.parse(kept);
   }
 }
-on("input", ({ target }) => target.dataset.remember && sessionStorage.setItem(target.dataset.remember, target.value));
+on("input", ({ target }) => {
+  if (target.dataset.remember) sessionStorage.setItem(target.dataset.remember, JSON.stringify(target[held(target)]));
+});
 
 on("click", ({ target }) => {
   if (target.closest("[data-close]")) dialog.close();
