@@ -97,7 +97,9 @@ def _across(layers: list[list[Node]]) -> Graph:
     # Centring a short layer beside a very tall one would put it out of sight.
     middle = min(tallest, 6)
     boxes = {
-        node.id: Box(node, column * step, step - gap, (index + max(0, middle - len(layer)) / 2) * pitch)
+        node.id: Box(
+            node, column * step, step - gap, (index + max(0, middle - len(layer)) / 2) * pitch
+        )
         for column, layer in enumerate(layers)
         for index, node in enumerate(layer)
     }

@@ -8,4 +8,8 @@ app_name = "console"
 urlpatterns = [
     path("appearance", shell.choose_appearance, name="appearance"),
     path("", include("console.access.urls")),
+    path("", include("console.start.urls")),
+    path("", include("console.conversation.urls")),
+    path("", include("console.tasks.urls")),
+    path("", include("console.deliverables.urls")),
 ]

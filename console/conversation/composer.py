@@ -45,7 +45,9 @@ class Pickers:
 
 
 class DailyCapForm(forms.Form):
-    tokens = forms.IntegerField(label=_("Tokens a day"), min_value=0, max_value=10**12, help_text=_("0 means no cap."))
+    tokens = forms.IntegerField(
+        label=_("Tokens a day"), min_value=0, max_value=10**12, help_text=_("0 means no cap.")
+    )
     money = forms.FloatField(
         label=_("Dollars a day"),
         min_value=0,

@@ -29,7 +29,12 @@ class Proposed:
     @property
     def criteria(self) -> list[Criterion]:
         return [
-            Criterion(text=c.text, method=c.method, required=c.required, expect=c.expect and c.expect.asked())
+            Criterion(
+                text=c.text,
+                method=c.method,
+                required=c.required,
+                expect=c.expect and c.expect.asked(),
+            )
             for c in self.spec.criteria
         ]
 
@@ -44,7 +49,9 @@ class DraftView:
         self.draft, self.is_open = draft, draft.status in OPEN
         self.spec = PlanSpec.model_validate(draft.content) if draft.content else None
         self.sources: dict[str, Source] = load_sources(draft.sources)
-        self.tasks = [Proposed(each, _risk(each)) for each in (self.spec.tasks if self.spec else [])]
+        self.tasks = [
+            Proposed(each, _risk(each)) for each in (self.spec.tasks if self.spec else [])
+        ]
         self.listed = self.tasks[page * TASKS_A_PAGE : (page + 1) * TASKS_A_PAGE]
         self.page = page
         self.has_more = len(self.tasks) > (page + 1) * TASKS_A_PAGE
@@ -56,11 +63,15 @@ class DraftView:
         self.setup: Setup | None = None
         # Confirming says what is wrong with the channels.
         with suppress(Problem):
-            self.setup = current_setup(profile=draft.profile, effort=draft.effort, boss=draft.channel)
+            self.setup = current_setup(
+                profile=draft.profile, effort=draft.effort, boss=draft.channel
+            )
 
     @property
     def graph(self) -> Graph:
-        return draw([Node(each.spec.id, each.spec.title, each.spec.depends_on) for each in self.tasks])
+        return draw(
+            [Node(each.spec.id, each.spec.title, each.spec.depends_on) for each in self.tasks]
+        )
 
     @property
     def estimate(self) -> dict[str, Any]:

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from console.conversation.composer import pickers
 from console.conversation.result import current_result
+from console.filters import filtered
 from console.paging import Page, page_of
 from console.start.views import EXAMPLE_GOALS
 from conversations.models import Message, Source, Topic
-from django.db.models import Q
-from django.utils.translation import gettext_lazy as _
-from console.filters import filtered
 from deliverables.actions import inbox
 from gateway.models import Channel
 from memory.topics import counts_of
@@ -38,7 +37,9 @@ class Said:
 
     @property
     def can_retry(self) -> bool:
-        return bool(self.message.reply_to_id) and "pending" in Message.MOVES.get(self.message.status, ())
+        return bool(self.message.reply_to_id) and "pending" in Message.MOVES.get(
+            self.message.status, ()
+        )
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -90,6 +91,11 @@ def _chat(page: Page[Message]) -> list[Said]:
     receipts = receipts_of(page)
     sources = Source.objects.in_bulk([key for each in page for key in each.attachments])
     return [
-        Said(each, text_so_far(each), [sources[key] for key in each.attachments], receipts.get(each.id))
+        Said(
+            each,
+            text_so_far(each),
+            [sources[key] for key in each.attachments],
+            receipts.get(each.id),
+        )
         for each in reversed(page.rows)
     ]

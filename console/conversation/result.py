@@ -18,7 +18,15 @@ from plans.succession import REPLANNABLE
 CARDS = 12
 _LISTED = 10
 Next = Task.Next
-_URGENCY = (Next.OWNER, Next.OWNER_RUN, Next.OWNER_RETRY, Next.DELIVERER, Next.WORKER, Next.CHECKER, Next.PARENT)
+_URGENCY = (
+    Next.OWNER,
+    Next.OWNER_RUN,
+    Next.OWNER_RETRY,
+    Next.DELIVERER,
+    Next.WORKER,
+    Next.CHECKER,
+    Next.PARENT,
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,9 @@ class Result:
 
     @property
     def needs_owner(self) -> bool:
-        return bool(self.draft or self.pinned or self.also_waiting or (self.plan and self.plan.urgent))
+        return bool(
+            self.draft or self.pinned or self.also_waiting or (self.plan and self.plan.urgent)
+        )
 
     @property
     def history(self) -> int:
@@ -79,7 +89,9 @@ def current_result(request: HttpRequest, topic: Topic) -> Result:
         plan=plan and _view(plan, asked.get("task", "")),
         also_waiting=list(waiting.exclude(id=plan.id)[:_LISTED]) if plan else [],
         plans=page_of(request, plans, size=_LISTED, param="plans"),
-        drafts=page_of(request, drafts.filter(plan=None).defer("content"), size=_LISTED, param="drafts"),
+        drafts=page_of(
+            request, drafts.filter(plan=None).defer("content"), size=_LISTED, param="drafts"
+        ),
         pinned=any(asked.get(name) for name in ("task", "plan", "draft")),
     )
 

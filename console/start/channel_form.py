@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext, gettext_lazy as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from console.responses import done, valid
@@ -91,8 +92,14 @@ def change(request: HttpRequest, channel_id: str) -> HttpResponse:
     if not form.is_bound:
         return render(request, "console/start/channel.html", {"form": form, "channel": channel})
     values = valid(form)
-    changes = {name: values[name] for name in form.changed_data if values[name] is not None or name in _PRICES}
-    _require_key_for_new_address(channel, values.get("base_url", channel.base_url), values.get("api_key", ""))
+    changes = {
+        name: values[name]
+        for name in form.changed_data
+        if values[name] is not None or name in _PRICES
+    }
+    _require_key_for_new_address(
+        channel, values.get("base_url", channel.base_url), values.get("api_key", "")
+    )
     changes.pop("images", None)
     channel = channels.update_channel(channel, actor=OWNER, **changes)
     if channel.tested_at is None or "images" in form.changed_data:
@@ -106,7 +113,9 @@ def change(request: HttpRequest, channel_id: str) -> HttpResponse:
 
 @require_POST
 def list_models(request: HttpRequest) -> HttpResponse:
-    typed = {name: request.POST.get(name, "").strip() for name in ("protocol", "base_url", "api_key")}
+    typed = {
+        name: request.POST.get(name, "").strip() for name in ("protocol", "base_url", "api_key")
+    }
     if (saved := request.POST.get("channel")) and not typed["api_key"]:
         channel = Channel.find(saved, retired_at=None)
         _require_key_for_new_address(channel, typed["base_url"], "")

@@ -42,5 +42,8 @@ def graph_of(tasks: QuerySet[Task], link: str) -> Graph:
             parents[child].append(parent)
     labels = {status: str(label) for status, label in Task.Status.choices}
     return draw(
-        [Node(key, title, parents[key], status, labels[status], link + key) for key, title, status in rows]
+        [
+            Node(key, title, parents[key], status, labels[status], link + key)
+            for key, title, status in rows
+        ]
     )

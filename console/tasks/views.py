@@ -3,14 +3,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
+from console.conversation.composer import PROFILE_LABELS
+from console.filters import filtered
 from console.graph import MAX_DRAWN
 from console.paging import page_of
 from console.tasks.outline import TALLIES, graph_of, outline_of
 from console.work.cards import cards_of
 from conversations.sources import load_sources
 from core.models import Event
-from console.filters import filtered
-from console.conversation.composer import PROFILE_LABELS
 from deliverables.actions import inbox
 from gateway.budgets import usage_of
 from orchestrator.capabilities import CATALOGUE

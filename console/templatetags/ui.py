@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from console import markup
 from console.paging import Page
 from core.phrases import render
+from deliverables.casefile import Line
 
 register = template.Library()
 register.filter("markdown", markup.markdown)
@@ -31,6 +32,15 @@ _TONE_OF = {status: tone for tone, statuses in _TONES.items() for status in stat
 @register.filter
 def tone(status: str) -> str:
     return _TONE_OF.get(status, "plain")
+
+
+@register.filter
+def line_tone(line: Line) -> str:
+    if line.standing.is_faulted:
+        return "bad"
+    if not (line.check or line.verdict):
+        return "plain"
+    return "warn" if line.standing.is_open else "good"
 
 
 @register.filter

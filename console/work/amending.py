@@ -38,6 +38,8 @@ def amend(request: HttpRequest, topic_id: str, task_id: str) -> HttpResponse:
     criteria = [each for each in task.current_criteria() if not each.built_in]
     context: dict[str, object] = {"task": task, "criteria": criteria}
     if chosen := next((each for each in criteria if each.key == key), None):
-        initial = {name: getattr(chosen, name) or None for name in ("text", "method", "required", "expect")}
+        initial = {
+            name: getattr(chosen, name) or None for name in ("text", "method", "required", "expect")
+        }
         context["form"] = AmendmentForm(initial=initial)
     return render(request, "console/work/amend.html", context)

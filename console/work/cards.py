@@ -73,7 +73,10 @@ class Card:
         """What was found so far, then the criteria of work that is still to come."""
         missing = {each["name"] for each in self.missing}
         waiting = [each for each in self.case.criteria if each.deliverable in missing]
-        return [*self.case.lines(), *(Line(c.key, c.text, c.deliverable, c.required, c) for c in waiting)]
+        return [
+            *self.case.lines(),
+            *(Line(c.key, c.text, c.deliverable, c.required, c) for c in waiting),
+        ]
 
     @property
     def missing(self) -> list[dict[str, str]]:
@@ -119,7 +122,9 @@ def cards_of(tasks: Sequence[Task], wanted: str = "") -> list[Card]:
     decisions = defaultdict(list)
     for each in Decision.objects.filter(task__in=tasks).order_by("id"):
         decisions[each.task_id].append(each)
-    councils = dict(Council.objects.filter(task__in=tasks).order_by("id").values_list("task_id", "id"))
+    councils = dict(
+        Council.objects.filter(task__in=tasks).order_by("id").values_list("task_id", "id")
+    )
     return [
         Card(case, decisions[case.task.id], councils.get(case.task.id), case.task.id == wanted)
         for case in open_cases(tasks)

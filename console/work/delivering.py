@@ -9,7 +9,14 @@ from console.work.scope import as_seen, in_topic
 from core.audit import OWNER
 from core.phrases import phrase
 from core.problems import Refused
-from deliverables.delivery import Parcel, deliver, file_parcel, open_for_delivery, reference_parcel, text_parcel
+from deliverables.delivery import (
+    Parcel,
+    deliver,
+    file_parcel,
+    open_for_delivery,
+    reference_parcel,
+    text_parcel,
+)
 from deliverables.models import Deliverable
 from plans.models import Task
 
@@ -20,7 +27,9 @@ def take_delivery(request: HttpRequest, topic_id: str, task_id: str) -> HttpResp
     task = as_seen(request, in_topic(Task, task_id, topic_id))
     open_for_delivery(task.id, by_owner=True)
     if request.method != "POST":
-        return render(request, "console/work/deliver.html", {"task": task, "references": _REFERENCES})
+        return render(
+            request, "console/work/deliver.html", {"task": task, "references": _REFERENCES}
+        )
     given = (_parcel(request, index, each["name"]) for index, each in enumerate(task.expected))
     if not (parcels := [each for each in given if each]):
         raise Refused("empty", phrase("Choose a file, write the text, or give a reference."))

@@ -69,7 +69,9 @@ def run_again(request: HttpRequest, topic_id: str, plan_id: str) -> HttpResponse
     with write():
         # Running again leaves the plan's version alone, so a repeat is told by the count of plans.
         if typed(request, "plans") != str(plans.count()):
-            raise Conflict("stale", phrase("Another plan was started in the meantime. Look at it first."))
+            raise Conflict(
+                "stale", phrase("Another plan was started in the meantime. Look at it first.")
+            )
         services.run_again(plan.id, changed, _terms(request), actor=OWNER)
     return _show_latest(request, topic_id)
 

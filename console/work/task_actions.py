@@ -33,7 +33,9 @@ def act(request: HttpRequest, topic_id: str, task_id: str, action: str) -> HttpR
         raise Http404
     task = as_seen(request, in_topic(Task, task_id, topic_id))
     if not posted:
-        return render(request, f"console/work/{action}.html", {"task": task, **_asked(task, action)})
+        return render(
+            request, f"console/work/{action}.html", {"task": task, **_asked(task, action)}
+        )
     if action in DECISIONS:
         decide(task.id, action, actor=OWNER, note=typed(request, "note"), version=task.version)
     else:

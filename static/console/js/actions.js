@@ -18,9 +18,17 @@ export function toast(text, tone = "good") {
   setTimeout(() => shown.remove(), tone === "bad" ? 12_000 : 4000);
 }
 
+// A part of the page that loads by itself, such as a preview while the store is down.
+function offerRetry(part, text) {
+  const { retry } = toasts.dataset;
+  const button = Object.assign(document.createElement("button"), { className: "button small", textContent: retry });
+  button.addEventListener("click", () => htmx.trigger(part, "boss:reload"));
+  part.replaceChildren(notice(text, "bad"), button);
+}
+
 function complain({ elt, target }, text, field) {
   const form = elt.closest("form");
-  if (elt === target && elt.hasAttribute("data-keep")) return elt.replaceChildren(notice(text, "bad"));
+  if (elt === target && elt.hasAttribute("data-keep")) return offerRetry(elt, text);
   if (!form || form.closest("[data-live]")) return toast(text, "bad");
   const shown = notice(text, "bad form-error");
   shown.setAttribute("role", "alert");

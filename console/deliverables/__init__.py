@@ -1,0 +1,1 @@
+"""The Deliverables workspace: each result beside what was found about it."""
