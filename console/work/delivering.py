@@ -14,13 +14,10 @@ from deliverables.delivery import (
     deliver,
     file_parcel,
     open_for_delivery,
-    reference_parcel,
     text_parcel,
 )
-from deliverables.models import Deliverable
+from deliverables.references import REFERENCES, reference_parcel
 from plans.models import Task
-
-_REFERENCES = [each for each in Deliverable.Location if each not in ("inline", "blob")]
 
 
 def take_delivery(request: HttpRequest, topic_id: str, task_id: str) -> HttpResponse:
@@ -28,7 +25,7 @@ def take_delivery(request: HttpRequest, topic_id: str, task_id: str) -> HttpResp
     open_for_delivery(task.id, by_owner=True)
     if request.method != "POST":
         return render(
-            request, "console/work/deliver.html", {"task": task, "references": _REFERENCES}
+            request, "console/work/deliver.html", {"task": task, "references": REFERENCES}
         )
     given = (_parcel(request, index, each["name"]) for index, each in enumerate(task.expected))
     if not (parcels := [each for each in given if each]):

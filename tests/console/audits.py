@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.paths import ROOT
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
-AXE = "axe-core@4.11.0"
+AXE = "axe-core@4.14.1"
 
 _LAYOUT_FAULTS = """() => {
   const faults = [], name = (e) => e.outerHTML.slice(0, 140);

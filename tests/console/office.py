@@ -16,7 +16,9 @@ class Office(ExitStack):
 
     def visitor(self, viewport=DESKTOP, **options):
         """A page that has not signed in. Script errors and outside requests fail the test."""
-        page = self.enter_context(open_page(self.browser, viewport=viewport, base_url=self.url, **options))
+        page = self.enter_context(
+            open_page(self.browser, viewport=viewport, base_url=self.url, **options)
+        )
         forbid_outside_requests(page, self.url)
         self.callback(_assert_quiet, page)
         return page

@@ -21,7 +21,9 @@ another address. A mirrored pool survives a dead disk, but not a deleted folder.
 3. Keep the encryption key on paper, away from the NAS.
 """
 INVENTORY = "folder,size_gb,can be replaced\nPhotos,640,no\nDocuments,12,no\nFilms,2100,yes\n"
-LONG = "为全家人的照片和重要文件制定一份可以长期坚持执行的异地备份与灾难恢复方案并比较三种云存储的费用"
+LONG = (
+    "为全家人的照片和重要文件制定一份可以长期坚持执行的异地备份与灾难恢复方案并比较三种云存储的费用"
+)
 CHINESE = "# 异地备份方案\n\n每周把照片和文件加密后上传到对象存储，每月做一次恢复演练，并把密钥抄在纸上另外保存。"
 
 
@@ -34,10 +36,22 @@ def _judged(text, method="review"):
 
 
 BACKUP = plan(
-    task("inventory", title="List what is on the NAS", goal="List the folders, as CSV", deliverables=_file("inventory.csv", "data.output"), criteria=_judged("Says which folders can be replaced")),
+    task(
+        "inventory",
+        title="List what is on the NAS",
+        goal="List the folders, as CSV",
+        deliverables=_file("inventory.csv", "data.output"),
+        criteria=_judged("Says which folders can be replaced"),
+    ),
     task("options", title="Compare off-site storage", goal="Compare three off-site options"),
-    task("guide", title="Write the backup guide", goal="Explain 3-2-1 backups for this NAS", depends_on=["inventory", "options"], deliverables=_file("backup-guide.md"),
-         criteria=[*task()["criteria"], *_judged("My family could follow it", "owner")]),
+    task(
+        "guide",
+        title="Write the backup guide",
+        goal="Explain 3-2-1 backups for this NAS",
+        depends_on=["inventory", "options"],
+        deliverables=_file("backup-guide.md"),
+        criteria=[*task()["criteria"], *_judged("My family could follow it", "owner")],
+    ),
     task("checklist", title="Make a restore checklist", depends_on=["guide"]),
     goal="Write a backup plan for my home NAS, with an off-site copy and a restore drill",
     summary="First list the data and compare off-site storage, then write the guide and a checklist.",
@@ -45,9 +59,23 @@ BACKUP = plan(
     risks=["Storage prices may have changed."],
 )
 AWKWARD = plan(
-    task("short", title=LONG, goal=f"中文：{LONG}", deliverables=_file(f"{LONG}.md"),
-         criteria=[{"id": "long", "text": "不少于五百字，并且说明每一种方案的恢复步骤", "method": "check", "expect": {"min_words": 500}}]),
-    outside_task("photo", title="拍一张硬盘标签的照片" + "x" * 60, deliverables=_file("label.png", "media")),
+    task(
+        "short",
+        title=LONG,
+        goal=f"中文：{LONG}",
+        deliverables=_file(f"{LONG}.md"),
+        criteria=[
+            {
+                "id": "long",
+                "text": "不少于五百字，并且说明每一种方案的恢复步骤",
+                "method": "check",
+                "expect": {"min_words": 500},
+            }
+        ],
+    ),
+    outside_task(
+        "photo", title="拍一张硬盘标签的照片" + "x" * 60, deliverables=_file("label.png", "media")
+    ),
     task("broken", title="询问供应商报价", goal="FAIL"),
     task("risky", title="删除旧的快照", risk_tags=["delete_data"]),
     goal=LONG,
@@ -66,4 +94,8 @@ def _work(request):
 
 
 def script():
-    return Script(plan=BACKUP, work=_work, review=lambda request: review(request, reason="The quoted passage states it."))
+    return Script(
+        plan=BACKUP,
+        work=_work,
+        review=lambda request: review(request, reason="The quoted passage states it."),
+    )

@@ -46,7 +46,11 @@ def test_no_page_overflows_covers_a_control_or_fails_axe(office, request, viewpo
     page = office.page(**options)
     tour = Tour(page, request.node.callspec.id)
     tour.look("password")
-    for what, path in {"start": "/", "channel": "/channels/new", "no-files": "/deliverables"}.items():
+    for what, path in {
+        "start": "/",
+        "channel": "/channels/new",
+        "no-files": "/deliverables",
+    }.items():
         tour.look(what, path)
 
     _, awkward, backup = office.seed(scene.SIMPLE, scene.AWKWARD, scene.BACKUP, name="home-server")
@@ -75,9 +79,20 @@ def test_no_page_overflows_covers_a_control_or_fails_axe(office, request, viewpo
 
     task, deliverable, plan = (
         page.locator(f'{where} a[href^="/{kind}/"]').first.get_attribute("href")
-        for where, kind in ((".attention", "tasks"), (".attention", "deliverables"), ("#result", "plans"))
+        for where, kind in (
+            (".attention", "tasks"),
+            (".attention", "deliverables"),
+            ("#result", "plans"),
+        )
     )
-    pages = {"topics": "/topics", "plans": "/tasks", "plan": plan, "task": task, "deliverable": deliverable, "missing": "/tasks/none"}
+    pages = {
+        "topics": "/topics",
+        "plans": "/tasks",
+        "plan": plan,
+        "task": task,
+        "deliverable": deliverable,
+        "missing": "/tasks/none",
+    }
     for what, path in pages.items():
         tour.look(what, path)
     page.context.clear_cookies()
