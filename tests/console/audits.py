@@ -16,10 +16,11 @@ AXE = "axe-core@4.14.1"
 _LAYOUT_FAULTS = """() => {
   const faults = [], name = (e) => e.outerHTML.slice(0, 140);
   const root = document.querySelector("dialog[open]") ?? document;
-  const panes = [document.documentElement, ...root.querySelectorAll(".scroll, .dialog > .stack, nav, .tabs")];
-  for (const pane of panes) if (pane.scrollWidth > pane.clientWidth + 1) faults.push("overflows: " + name(pane));
+  for (const pane of root.querySelectorAll("html, .scroll, .dialog > .stack, nav, .tabs")) {
+    if (pane.scrollWidth > pane.clientWidth + 1) faults.push("overflows: " + name(pane));
+  }
   const scrolled = [...document.querySelectorAll("*")].map((e) => [e, e.scrollTop, e.scrollLeft]);
-  for (const control of root.querySelectorAll("button, a[href], input, select, textarea, summary")) {
+  for (const control of root.querySelectorAll("button,a[href],input,select,textarea,summary")) {
     if (!control.checkVisibility() || control.matches(".skip")) continue;
     control.scrollIntoView({ block: "center", inline: "nearest" });
     const box = control.getClientRects()[0];

@@ -24,7 +24,7 @@ INVENTORY = "folder,size_gb,can be replaced\nPhotos,640,no\nDocuments,12,no\nFil
 LONG = (
     "为全家人的照片和重要文件制定一份可以长期坚持执行的异地备份与灾难恢复方案并比较三种云存储的费用"
 )
-CHINESE = "# 异地备份方案\n\n每周把照片和文件加密后上传到对象存储，每月做一次恢复演练，并把密钥抄在纸上另外保存。"
+CHINESE = "# 异地备份方案\n\n每周把照片和文件加密后上传到对象存储，每月做一次恢复演练。"
 
 
 def _file(name, kind="document"):
@@ -54,7 +54,7 @@ BACKUP = plan(
     ),
     task("checklist", title="Make a restore checklist", depends_on=["guide"]),
     goal="Write a backup plan for my home NAS, with an off-site copy and a restore drill",
-    summary="First list the data and compare off-site storage, then write the guide and a checklist.",
+    summary="List the data and compare off-site storage, then write the guide and a checklist.",
     assumptions=["The NAS holds about 3 TB, and the upload is slow."],
     risks=["Storage prices may have changed."],
 )
@@ -89,7 +89,7 @@ def _work(request):
     if "List the folders, as CSV" in request.prompt:
         return INVENTORY
     if "@@plan" in request.prompt:
-        return "RAID keeps the NAS running when a disk dies. It is **not a backup**: a deletion reaches every disk at once."
+        return "RAID survives a dead disk, but is **not a backup**: a deletion reaches them all."
     return CHINESE if "中文：" in request.prompt else GUIDE
 
 
