@@ -58,7 +58,7 @@ def chair_prompt(past: Proceedings, number: int) -> Prompt:
 def require_room(past: Proceedings) -> None:
     """The question and the material go whole to everyone, with room left for the debate."""
     needed = estimate_tokens(_render("matter", past, 1)) + _LEAST_DEBATE_TOKENS
-    for channel in [past.council.chair, *(seat.channel for seat in past.seats)]:
+    for channel in past.council.channels():
         if needed > room_in(channel):
             reason = phrase(
                 "The question and its material need about %(size)s tokens, and %(name)s has room "

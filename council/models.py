@@ -60,6 +60,9 @@ class Council(Stateful):
     def audit_scope(self) -> dict[str, str]:
         return self.task.audit_scope()
 
+    def channels(self) -> list[Channel]:
+        return [self.chair, *(seat.channel for seat in self.seats.select_related("channel"))]
+
     @property
     def thresholds(self) -> Thresholds:
         return Thresholds(**self.frozen_thresholds)

@@ -34,14 +34,13 @@ from gateway.models import Channel
 T = TypeVar("T")
 _TICK_SECONDS = 0.5
 _BEATS_A_SILENCE = 8
+_WATCHDOG_SECONDS = 60
 
 
 def sit(council: Council, lease: Lease, send: Send, materials: Sequence[Material]) -> None:
     """Returns when the council has an outcome. A watchdog's stop raises LeaseLost."""
-    channels = [seat.channel for seat in council.seats.select_related("channel")]
     try:
-        if council.status == Council.Status.SITTING:
-            _Sitting(council, lease, send, materials).run()
+        _Sitting(council, lease, send, materials).run()
     except BudgetSpent as spent:
         if spent.budget != council.budget:
             raise
@@ -51,7 +50,7 @@ def sit(council: Council, lease: Lease, send: Send, materials: Sequence[Material
             close_budget(council.budget)
         raise Wait("council_fuse", phrase("The council's token cap is spent."), 1) from None
     finally:
-        web_seats.release([*channels, council.chair])
+        web_seats.release(council.channels())
 
 
 class _Sitting:
@@ -167,8 +166,15 @@ class _Sitting:
     def _await_examination(self, held: Round) -> None:
         news = threading.Event()
         unexamined = Round.objects.filter(id=held.id, drift_level="")
+        deadline = time.monotonic() + _WATCHDOG_SECONDS
         with live.listening(lambda hint: news.set()):
             while unexamined.exists():
+                if time.monotonic() > deadline:
+                    reason = phrase(
+                        "Waiting for the watchdog to examine a round. If this lasts, see "
+                        "run/watchdog.log in the data folder."
+                    )
+                    raise Wait("no_watchdog", reason, 5)
                 self._beat()
                 news.wait(_TICK_SECONDS)
                 news.clear()

@@ -64,13 +64,10 @@ def tested_by(history: History, objection: ObjectionRecord) -> bool:
     return (
         _is_challenge(history, objection)
         and objection.answered
-        and objection.resolved_under is not None
+        and objection.resolved_under == history.conclusion
         and (
             objection.against == history.conclusion
-            or (
-                objection.resolved_under == history.conclusion
-                and takes_up(objection.against, objection.text, history.conclusion)
-            )
+            or takes_up(objection.against, objection.text, history.conclusion)
         )
     )
 

@@ -74,11 +74,13 @@ class Watchdog:
         return bool(councils)
 
     def _look_at(self, council: Council) -> None:
+        # Read before the fuse, so that no round is passed without its spending being seen.
+        unexamined = list(council.rounds.filter(drift_level="").exclude(closed_at=None))
         if reason := _blown_fuse(council):
             return stop(council, "fuse", reason)
         if reason := self._hang(council):
             return stop(council, "heartbeat", reason)
-        for held in council.rounds.filter(drift_level="").exclude(closed_at=None):
+        for held in unexamined:
             examine(council, held.number)
         return None
 

@@ -16,7 +16,7 @@ from council.models import Council
 from council.report.bundle import BUNDLE_NAME, write_bundle
 from council.report.formats import Report
 from council.sitting import sit
-from council.web_seats import is_web
+from council.web_seats import is_web, release
 from deliverables.delivery import Parcel, text_parcel
 from deliverables.inputs import Material, upstream_material
 from deliverables.models import Evidence
@@ -32,8 +32,12 @@ _FORMATS = {".md": Report.markdown, ".html": Report.html, ".json": Report.json}
 def perform(work: Work) -> list[Parcel]:
     council = convene(work.task)
     council.task = work.task
-    _reach_the_browsers(work, council)
-    sit(council, work.lease, work.send, _materials(work))
+    if council.status == Council.Status.SITTING:
+        _reach_the_browsers(work, council)
+        sit(council, work.lease, work.send, _materials(work))
+    else:
+        # The runner that the watchdog stopped may be too stuck to have done it.
+        release(council.channels())
     report = Report.of(council)
     bundle = _stored_bundle(council, report)
     return [
@@ -60,8 +64,7 @@ def perform(work: Work) -> list[Parcel]:
 def _reach_the_browsers(work: Work, council: Council) -> None:
     """Scaled out, only a worker on the `browser` queue can reach the bridge."""
     task = work.task
-    channels = [council.chair, *(seat.channel for seat in council.seats.select_related("channel"))]
-    if task.queue != "browser" and any(map(is_web, channels)):
+    if task.queue != "browser" and any(map(is_web, council.channels())):
         with write():
             work.lease.check()
             update(task, queue="browser")

@@ -87,6 +87,7 @@ def test_a_held_objection_is_dissent_in_its_own_words_whatever_the_chair_says(ch
     assert council.task.status == "owner_decision"
     assert f"> {ATTACK}\n" in delivered(council)
     assert "minority view" in delivered(council)
+    assert "All five seats agree" not in delivered(council)
 
 
 def test_only_its_author_can_resolve_an_objection(chamber):

@@ -95,7 +95,7 @@ def test_every_consensus_was_attacked_backed_audited_and_examined(history):
         each.seat in ("R3", "R5")
         and each.answered
         and not each.is_open
-        and history.conclusion in (each.against, each.resolved_under)
+        and history.conclusion == each.resolved_under
         for each in history.objections
     )
     for record in history.rounds[-2:]:
@@ -138,6 +138,7 @@ def test_a_conclusion_that_survived_an_attack_is_consensus():
         (only(seat="R2"), "survived_attack"),
         (only(answered=False), "survived_attack"),
         (only(against=DRAFT, resolved_under=DRAFT), "survived_attack"),
+        (only(resolved_under=DRAFT), "survived_attack"),
         (only(against=UNRELATED, text="Ink fades."), "survived_attack"),
         (replace(SOUND, downgraded=frozenset({"R5"})), "survived_attack"),
         (replace(SOUND, downgraded=frozenset({"R1", "R2", "R4"})), "majority"),
