@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
-from django.urls import include, path
+from django.urls import path
 from django.views.generic import RedirectView
 
 from boss_project.health import healthz
@@ -13,5 +13,6 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/login/", to_sign_in),
     path("admin/", admin.site.urls),
-    path("", include("console.urls")),
+    # Not include(), which imports at once: a server that nobody has opened need not hold the pages.
+    path("", ("console.urls", "console", "console")),  # type: ignore[call-overload]
 ]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Past this, text is shown as it was written: parsing is what makes a page slow.
 MAX_MARKDOWN = 200_000
-_REMEMBERED = 8000
+_REMEMBERED = 32_000
 _TAGS = {
     *("p", "br", "hr", "blockquote", "pre", "code", "em", "strong", "s", "a"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li"),
@@ -43,7 +43,7 @@ def _render(text: str) -> SafeString:
 
 
 # A live page renders the same messages on every refresh.
-_remembered = lru_cache(maxsize=256)(_render)
+_remembered = lru_cache(maxsize=100)(_render)
 
 
 @cache

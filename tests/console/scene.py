@@ -1,7 +1,7 @@
 """Realistic work for looking at pages: several states, two languages and awkward names."""
 
 from tests.support.model_server import Reply
-from tests.support.plans import Script, outside_task, plan, review, task
+from tests.support.plans import Script, evidence_in, outside_task, plan, review, task
 
 GUIDE = """Keep **three copies** of your files on two kinds of storage, and keep one copy at \
 another address. A mirrored pool survives a dead disk, but not a deleted folder.
@@ -93,9 +93,17 @@ def _work(request):
     return CHINESE if "中文：" in request.prompt else GUIDE
 
 
+def _review(request):
+    answer = review(request, reason="The guide says so in its first paragraph.")
+    for verdict in answer["verdicts"] if "another address" in evidence_in(request)[0][2] else []:
+        offsite = verdict["criterion_id"] == "offsite"
+        verdict["quote"] = (
+            "keep one copy at another address"
+            if offsite
+            else "A mirrored pool survives a dead disk"
+        )
+    return answer
+
+
 def script():
-    return Script(
-        plan=BACKUP,
-        work=_work,
-        review=lambda request: review(request, reason="The quoted passage states it."),
-    )
+    return Script(plan=BACKUP, work=_work, review=_review)

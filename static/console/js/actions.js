@@ -42,8 +42,12 @@ function complain({ elt, target }, text, field) {
   }
 }
 
-// A second click while the first is on its way would otherwise be queued and sent.
-on("htmx:confirm", (event) => event.target.classList.contains("htmx-request") && event.preventDefault());
+// The second half of a double click would be queued, or would hit the next task's Accept,
+// which a refresh has just moved under the pointer.
+on("htmx:confirm", (event) => {
+  const repeated = event.detail.triggeringEvent?.detail > 1;
+  if (repeated || event.target.classList.contains("htmx-request")) event.preventDefault();
+});
 on("htmx:beforeRequest", ({ detail }) => {
   const form = detail.elt.closest("form");
   form?.querySelector(".form-error")?.remove();

@@ -1,5 +1,5 @@
 // The server writes times in UTC. Only the browser knows the reader's zone.
-const clock = { hour: "2-digit", minute: "2-digit" };
+const clock = { hour: "numeric", minute: "2-digit" };
 const format = (options) => new Intl.DateTimeFormat(document.documentElement.lang, options);
 const today = format(clock);
 const thisYear = format({ month: "short", day: "numeric", ...clock });
