@@ -127,7 +127,9 @@ def lived_through(fate):
 def measure(fate, topic, made, window):
     counts, sizes = defaultdict(int), []
     for decision, first, second, _, question in DECISIONS:
-        request = Request(Channel(window=window), [Turn("user", question)], "chat")
+        request = Request(
+            Channel(window=window, window_known=True), [Turn("user", question)], "chat"
+        )
         turns = plan_context(request, Recall(topic.id, question)).request.turns
         prompt = "\n".join(turn.text for turn in turns)
         changed = fate in ("superseded", "contradicted")

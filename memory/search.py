@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import Any, Generic, TypeVar
 
@@ -25,6 +25,8 @@ Ranks = dict[str, int]
 MAX_HITS = 200
 _FUSION_OFFSET = 20
 _CHEAP_TOKENS = 200
+# Decoding these takes longer than the search.
+_SELDOM_READ = ("attachments", "notices", "options", "reason", "updated_at")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Hit(Generic[T]):
     ranks: Ranks
     factors: dict[str, float]
 
-    @property
+    @cached_property
     def score(self) -> float:
         return _fused(self.ranks) * math.prod(self.factors.values())
 
@@ -45,14 +47,15 @@ class Hit(Generic[T]):
 
 
 def search_messages(
-    text: str, topic: Topic | None = None, *, limit: int = 10
+    text: str, topic: Topic | None = None, *, limit: int = 10, below: int | None = None
 ) -> list[Hit[Message]]:
-    """The best messages of one topic, or of all."""
+    """The best messages of one topic, or of all. `below` keeps to a topic's earlier positions."""
     topics = [topic] if topic else list(Topic.objects.all())
     shelves = [each.id for each in topics]
     index_new_messages(shelves)
     with_vectors = {each.id for each in topics if each.use_vectors}
-    proposed = _propose(shelves, text, with_vectors, limit)
+    among = None if below is None else slice(below)
+    proposed = _propose(shelves, text, with_vectors, limit, among)
     if not proposed:
         return []
     positions = defaultdict(list)
@@ -60,7 +63,7 @@ def search_messages(
         positions[shelf].append(position)
     wanted = reduce(or_, (Q(topic_id=shelf, position__in=at) for shelf, at in positions.items()))
     hits = []
-    for message in Message.objects.filter(wanted):
+    for message in Message.objects.filter(wanted).defer(*_SELDOM_READ):
         factors = _factors(message, from_model=message.role == Message.Role.BOSS)
         hits.append(Hit(message, proposed[message.topic_id, message.position or 0], factors))
     return _best(hits, limit)
@@ -92,7 +95,7 @@ def _propose(
     text: str,
     with_vectors: set[str],
     limit: int,
-    among: list[int] | None = None,
+    among: list[int] | slice | None,
 ) -> dict[Place, Ranks]:
     # These load NumPy, which an idle server does without.
     from memory.retrieval.reading import Reading
@@ -103,7 +106,7 @@ def _propose(
     if not len(reading):
         return {}
     depth = max(60, 2 * min(limit, MAX_HITS))
-    scorer = Scorer(reading, query, dialogue=among is None, among=among, depth=depth)
+    scorer = Scorer(reading, query, dialogue=shelves != [MEMORIES], among=among, depth=depth)
     ranks: defaultdict[Place, Ranks] = defaultdict(dict)
     for rank, place in enumerate(map(reading.locate, scorer.by_full_text()), 1):
         ranks[place]["full_text"] = rank
@@ -113,7 +116,7 @@ def _propose(
         if place[0] in with_vectors:
             ranks[place]["vector"] = rank
     # The factors move a score by little, so only the leaders are worth loading.
-    leaders = sorted(ranks, key=lambda place: -_fused(ranks[place]))[: 2 * min(limit, MAX_HITS)]
+    leaders = sorted(ranks, key=lambda place: -_fused(ranks[place]))[: min(limit, MAX_HITS) + 8]
     return {place: ranks[place] for place in leaders}
 
 

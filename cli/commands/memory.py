@@ -8,6 +8,7 @@ import click
 from django.utils.translation import gettext as _
 
 from cli.bootstrap import print_json
+from cli.terminal import json_option, say, tell
 from conversations.models import Message
 from conversations.topics import named_topic
 from core import audit
@@ -24,7 +25,7 @@ def command() -> None:
 @command.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--topic", required=True, help="The topic's name. It is created if it is new.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def import_file(file: Path, topic: str, as_json: bool) -> None:
     """Import JSON Lines of {"id", "speaker", "time", "text"}. Known ids are skipped."""
     done = import_conversation(file, topic, actor=audit.OWNER)
@@ -32,14 +33,14 @@ def import_file(file: Path, topic: str, as_json: bool) -> None:
     if as_json:
         print_json({"topic": done.topic.id, **counts})
     else:
-        click.echo(_("Messages imported: %(imported)s. Already there: %(skipped)s.") % counts)
+        say(_("Messages imported: %(imported)s. Already there: %(skipped)s.") % counts)
 
 
 @command.command()
 @click.argument("query", required=False)
 @click.option("--topic", "topic_name", help="Search this topic alone.")
 @click.option("--limit", type=click.IntRange(1, MAX_HITS), default=10, show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON a query.")
+@json_option
 def search(query: str | None, topic_name: str | None, limit: int, as_json: bool) -> None:
     """Search messages. With no QUERY, read one a line from standard input."""
     topic = None if topic_name is None else named_topic(topic_name)
@@ -51,11 +52,11 @@ def search(query: str | None, topic_name: str | None, limit: int, as_json: bool)
             print_json({"query": text, "hits": [_describe(hit) for hit in hits]})
             continue
         if query is None:
-            click.echo(f"? {text}")
+            say(f"? {text}")
         for hit in hits:
-            click.echo(_one_line(_describe(hit)))
+            say(_one_line(_describe(hit)))
         if not hits:
-            click.echo(_("Nothing was found."), err=True)
+            tell(_("Nothing was found."))
 
 
 def _describe(hit: Hit[Message]) -> dict[str, Any]:
@@ -75,6 +76,4 @@ def _describe(hit: Hit[Message]) -> dict[str, Any]:
 
 def _one_line(hit: dict[str, Any]) -> str:
     said = textwrap.wrap(f"{hit['speaker']}: {hit['text'][:400]}", 200)[0]
-    columns = (str(hit["id"]), f"{hit['time']:%Y-%m-%d}", said)
-    # Imported text must not drive the terminal.
-    return "\t".join("".join(filter(str.isprintable, column)) for column in columns)
+    return f"{hit['id']}\t{hit['time']:%Y-%m-%d}\t{said}"

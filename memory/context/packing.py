@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from django.db import models
@@ -58,7 +59,7 @@ class Item:
     barred: Omission | None = None
     cut: bool = False
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         return FRAME_TOKENS + estimate_tokens(self.label) + estimate_tokens(self.text)
 

@@ -22,8 +22,9 @@ from memory.context.recall import Recall, fill
 from memory.models import Manifest, Memory, Use
 
 ESTIMATOR = "letters-marks-bytes/v1"
-# A small model loses its way in a long prompt, well before its window is full.
-_SMALL_MODEL_ROOM = 2000
+# A small model loses its way well before its window is full, and a server whose window is unknown
+# may drop the start of a long prompt in silence.
+_SMALL_ROOM = 3000
 # Placeholders can be longer than what they hide.
 _USABLE = 0.92
 
@@ -59,6 +60,7 @@ def plan_context(
     manifest: dict[str, Any] = {
         "limits": {
             "window": channel.window,
+            "window_known": channel.window_known,
             "input": limit,
             "output": tokens.output_cap(channel, request.max_output),
         },
@@ -71,7 +73,8 @@ def plan_context(
         return Context(_recorded(request, manifest), manifest)
     planned_at = timezone.now()
     room = max(0, int((limit - rules - current - LAYOUT_TOKENS) * _USABLE))
-    room = min(room, _SMALL_MODEL_ROOM) if channel.small else room
+    if channel.small or not channel.window_known:
+        room = min(room, _SMALL_ROOM)
     packing = Packing(room, cleared=channel.cleared_for_private, query=recall.query)
     fill(packing, recall)
     manifest["budgets"] |= {section.value: size for section, size in packing.budgets.items()}

@@ -1,7 +1,11 @@
 """What a topic offers to a prompt: sections 2 to 6."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import Q
 
 from conversations.models import Message, Topic
 from core.models import DataClass
@@ -11,12 +15,16 @@ from memory.context.state import state_items
 from memory.models import Memory, Summary
 from memory.notes import latest_summary, screen
 from memory.retrieval.query import Query
+from memory.retrieval.shelves import index_new_messages
 from memory.retrieval.terms import terms_of
 from memory.search import search_memories, search_messages
 
-_RECENT_MESSAGES, _FOUND_MESSAGES, _FOUND_TOKENS = 40, 12, 350
-_FOUND_MEMORIES, _STANDING_MEMORIES, _SUMMARY_ITEMS = 12, 8, 30
+_RECENT_MESSAGES, _FOUND_MESSAGES, _FOUND_TOKENS = 40, 14, 350
+_FOUND_MEMORIES, _STANDING_OF_A_KIND, _SUMMARY_ITEMS = 12, 8, 30
 _STATE_TOKENS = 700
+# Rows of a few fields load several times faster than models.
+_MEMORY_FIELDS = ("id", "text", "data_class", "created_at", "kind", "status")
+_MESSAGE_FIELDS = ("id", "text", "data_class", "created_at", "role", "speaker", "withheld")
 _WINDOW_STEPS = (16, 8, 4, 2)
 # These bear on a new message even when it shares no word with them.
 _STANDING_SECTIONS = (Summary.Section.DECISIONS, Summary.Section.CONSTRAINTS)
@@ -45,42 +53,47 @@ class Recall:
 
 
 def fill(packing: Packing, recall: Recall) -> None:
-    topic = Topic.objects.get(id=recall.topic_id)
-    before = recall.answer.reply_to_id if recall.answer else None
-    found = search_messages(recall.query, topic, limit=_RECENT_MESSAGES)
-    packing.take(state_items(topic.id, language_of(recall.query)), cut_at=_STATE_TOKENS)
-    packing.take(_memories(topic, recall.query))
-    seen = _take_recent(packing, topic, before)
-    packing.take(_summary(topic, recall.query), keep_free=packing.budgets[Section.EARLIER] // 2)
+    topic, query = Topic.objects.only("use_vectors").get(id=recall.topic_id), recall.query
+    index_new_messages([topic.id])
+    packing.take(state_items(topic.id, language_of(query)), cut_at=_STATE_TOKENS)
+    packing.take(_memories(topic, query))
+    start = _take_recent(packing, topic, recall.answer.reply_to_id if recall.answer else None)
+    packing.take(_summary(topic, query), keep_free=packing.budgets[Section.EARLIER] // 2)
     older = [
         replace(_message(hit.record, Section.EARLIER), score=hit.score, why=hit.explain())
-        for hit in found
-        if hit.record.id not in seen and (not before or hit.record.id < before)
+        for hit in (
+            search_messages(query, topic, limit=_FOUND_MESSAGES, below=start) if start else ()
+        )
     ]
-    packing.take(packing.allowed(older)[:_FOUND_MESSAGES], cut_at=_FOUND_TOKENS)
+    # Answers are numbered as they finish, so one below the start may be in the window after all.
+    recent = {item.id for item in packing.chosen}
+    packing.take([item for item in older if item.id not in recent], cut_at=_FOUND_TOKENS)
     _take_excerpts(packing, recall.excerpts)
 
 
 def _memories(topic: Topic, query: str) -> list[Item]:
     """Those that match the query, then the owner's preferences and this topic's own memories."""
+    confirmed, kinds = Memory.Status.CONFIRMED, Memory.Kind
     items = {
         hit.record.id: replace(_memory(hit.record), score=hit.score, why=hit.explain())
-        for hit in search_memories(
-            query, statuses=["confirmed"], topic=topic, limit=_FOUND_MEMORIES
-        )
+        for hit in search_memories(query, statuses=[confirmed], topic=topic, limit=_FOUND_MEMORIES)
     }
-    confirmed = Memory.objects.filter(status=Memory.Status.CONFIRMED).order_by("-id")
-    for standing in (
-        confirmed.filter(kind=Memory.Kind.PREFERENCE),
-        confirmed.filter(topic=topic, kind__in=[Memory.Kind.DECISION, Memory.Kind.GOAL]),
-        topic.memories.filter(status=Memory.Status.CANDIDATE).order_by("-id"),
-    ):
-        for memory in standing[:_STANDING_MEMORIES]:
+    standing = Memory.objects.filter(
+        Q(status=confirmed, kind=kinds.PREFERENCE)
+        | Q(status=confirmed, topic=topic, kind__in=[kinds.DECISION, kinds.GOAL])
+        | Q(status=Memory.Status.CANDIDATE, topic=topic)
+    )
+    rows = standing.order_by("-id").values_list(*_MEMORY_FIELDS, named=True)
+    taken: Counter[tuple[str, str]] = Counter()
+    for memory in rows:
+        taken[memory.status, memory.kind] += 1
+        if taken[memory.status, memory.kind] <= _STANDING_OF_A_KIND:
             items.setdefault(memory.id, _memory(memory))
     return list(items.values())
 
 
-def _memory(memory: Memory) -> Item:
+def _memory(memory: Any) -> Item:
+    """From a Memory, or a row of its fields."""
     return Item(
         Section.MEMORIES,
         "memory",
@@ -118,10 +131,13 @@ def _summary(topic: Topic, query: str) -> list[Item]:
     ]
 
 
-def _take_recent(packing: Packing, topic: Topic, before: str | None) -> set[str]:
-    """An unbroken run up to the present. Returns the ids that need no second look."""
-    history = topic.messages.filter(status=Message.Status.DONE).order_by("-id")
-    latest = list((history.filter(id__lt=before) if before else history)[: _RECENT_MESSAGES + 1])
+def _take_recent(packing: Packing, topic: Topic, before: str | None) -> int:
+    """An unbroken run up to the present. Returns the position below which to search."""
+    history = topic.messages.filter(
+        status=Message.Status.DONE, **({"id__lt": before} if before else {})
+    )
+    rows = history.order_by("-id").values_list(*_MESSAGE_FIELDS, "position", named=True)
+    latest = list(rows[: _RECENT_MESSAGES + 1])
     positions = {message.id: message.position or 0 for message in latest}
     allowed = packing.allowed(_message(message, Section.RECENT) for message in latest)
     free, run = packing.free(Section.RECENT), []
@@ -137,7 +153,9 @@ def _take_recent(packing: Packing, topic: Topic, before: str | None) -> set[str]
     packing.take(reversed(run))
     for number, item in enumerate(allowed[len(run) :], len(run)):
         packing.left_out.append((item, Omission.PREFIX if number < fits else Omission.BUDGET))
-    return positions.keys() - {item.id for item in allowed[len(run) :]}
+    if len(run) == len(allowed):
+        return min(positions.values()) if len(latest) > _RECENT_MESSAGES else 0
+    return positions[allowed[len(run)].id] + 1
 
 
 def _from_a_steady_start(run: list[Item], positions: dict[str, int]) -> list[Item]:
@@ -150,7 +168,8 @@ def _from_a_steady_start(run: list[Item], positions: dict[str, int]) -> list[Ite
     return run
 
 
-def _message(message: Message, section: Section) -> Item:
+def _message(message: Any, section: Section) -> Item:
+    """From a Message, or a row of its fields."""
     return Item(
         section,
         message.role,

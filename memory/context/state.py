@@ -15,8 +15,9 @@ _PLANS, _TASKS = 3, 12
 def state_items(topic_id: str, language: str) -> list[Item]:
     """The draft under discussion and the plans under way, or else the plan that ended last."""
     drafts = Draft.objects.filter(topic_id=topic_id, status__in=OPEN).order_by("-id")
-    plans = Plan.objects.filter(topic_id=topic_id).order_by("-id")
-    current = plans.filter(status__in=Plan.UNDER_WAY)[:_PLANS] or plans[:1]
+    plans = Plan.objects.filter(topic_id=topic_id).only("status", "goal").order_by("-id")
+    latest = plans[:1]
+    current = latest and (plans.filter(status__in=Plan.UNDER_WAY)[:_PLANS] or latest)
     return [
         *(_draft(draft, language) for draft in drafts.exclude(status=Draft.Status.VALIDATING)[:1]),
         *(_plan(plan, language) for plan in current),

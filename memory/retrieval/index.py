@@ -7,7 +7,7 @@ reads a few hundred rows however long the history is, and keeps nothing in memor
 
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -61,6 +61,20 @@ def append(shelf: str, entries: Sequence[Entry]) -> int:
             [(shelf, key, block, bytes(data)) for (key, block), data in sorted(packed.items())],
         )
     return first
+
+
+def rows_of(shelves: Collection[str], keys: Collection[str]) -> list[tuple[str, str, int, bytes]]:
+    """Key, shelf, block and data. Plain SQL, since the ORM takes as long as the query."""
+    if not shelves:
+        return []
+    slots = [", ".join(["%s"] * len(values)) for values in (shelves, keys)]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT key, shelf, block, data FROM {Postings._meta.db_table}"
+            f" WHERE shelf IN ({slots[0]}) AND key IN ({slots[1]})",
+            [*shelves, *keys],
+        )
+        return cursor.fetchall()
 
 
 def drop(shelf: str) -> None:

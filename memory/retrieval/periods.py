@@ -7,7 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_NAMES = (
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "一 二 三 四 五 六 七 八 九 十 十一 十二",
+)
+_MONTHS = {name: number for names in _NAMES for number, name in enumerate(names.split(), 1)}
 _MONTH = (
     # "May" is also a verb, so it counts only beside a number or after a preposition.
     r"(?P<month>jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|june?|july?|aug(ust)?|sep(t|tember)?"
@@ -19,7 +23,7 @@ _FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
         rf"(?<!\d){_YEAR}[-/](?P<month>\d\d?)([-/](?P<day>\d\d?))?(?!\d)",
-        rf"({_YEAR} ?年 ?)?(?P<month>\d\d?) ?月( ?(?P<day>\d\d?) ?[日号])?",
+        rf"({_YEAR} ?年 ?)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月( ?(?P<day>\d\d?) ?[日号])?",
         rf"\b{_DAY} (of )?(?P<month>may\b|{_MONTH.replace('?P<month>', '')})(,? ?{_YEAR})?",
         rf"\b{_MONTH}\.?( {_DAY})?(,? ?{_YEAR})?",
         rf"(\b(in|during|of) |(?=\d{{4}} ?年)){_YEAR}(?!\d)",
@@ -68,4 +72,4 @@ def period_in(query: str) -> Period | None:
 def _number(written: str | None) -> int | None:
     if not written:
         return None
-    return int(written) if written.isdigit() else _MONTHS.index(written[:3].lower()) // 4 + 1
+    return int(written) if written.isdigit() else _MONTHS[written[:3].lower()]

@@ -6,7 +6,7 @@ from functools import cached_property
 from memory.retrieval.index import speaker_key
 from memory.retrieval.terms import is_unspaced, pieces_of, terms_of
 
-_MAX_TERMS, _MAX_PIECES, _QUERY_ENDS = 32, 64, 2000
+_MAX_TERMS, _MAX_PIECES, _QUERY_ENDS = 32, 48, 1000
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.models import Postings
-from memory.retrieval.index import BLOCK, TRAITS_KEY
+from memory.retrieval.index import BLOCK, TRAITS_KEY, rows_of
 
 _POSTING = np.dtype([("at", "<u2"), ("count", "u1")])
 _TRAITS = np.dtype([("minute", "<i4"), ("length", "<u2"), ("asks", "?"), ("tells_when", "?")])
@@ -27,9 +26,8 @@ class Reading:
     """Some shelves laid end to end, with the postings of some keys, as one statement saw them."""
 
     def __init__(self, shelves: Sequence[str], keys: Iterable[str]) -> None:
-        rows = Postings.objects.filter(shelf__in=shelves, key__in={TRAITS_KEY, *keys})
         self._rows: defaultdict[str, list[tuple[str, int, bytes]]] = defaultdict(list)
-        for key, shelf, block, data in rows.values_list("key", "shelf", "block", "data"):
+        for key, shelf, block, data in rows_of(shelves, {TRAITS_KEY, *keys}):
             self._rows[key].append((shelf, block, data))
         blocks = sorted(self._rows.pop(TRAITS_KEY, []))
         self.traits = np.frombuffer(b"".join(data for *_, data in blocks), _TRAITS)

@@ -21,7 +21,7 @@ from memory.retrieval.terms import is_unspaced
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
 
-_SEEDS_PER_CANDIDATE = 4
+_SEEDS_PER_CANDIDATE = 2
 _SITTING_GAP_MINUTES = 120
 # What a turn passes on to the turn this many places later. A question passes more to its answer.
 _PASSED_ON = {1: 0.1, 2: 0.4, -1: 0.3, -2: 0.1}
@@ -34,20 +34,29 @@ _NAME_WEIGHT = 0.05
 
 class Scorer:
     def __init__(
-        self, reading: Reading, query: Query, *, dialogue: bool, among: list[int] | None, depth: int
+        self,
+        reading: Reading,
+        query: Query,
+        *,
+        dialogue: bool,
+        among: list[int] | slice | None,
+        depth: int,
     ) -> None:
         self.reading, self.query, self.dialogue, self.depth = reading, query, dialogue, depth
         traits = reading.traits
         self.names = [term for term in query.terms if speaker_key(term) in reading]
         self.lengths = traits["length"] / np.float32(max(traits["length"].mean(), 1))
-        opens = np.abs(np.diff(traits["minute"], prepend=0)) > _SITTING_GAP_MINUTES
+        opens = np.abs(np.diff(traits["minute"], prepend=np.int32(0))) > _SITTING_GAP_MINUTES
         opens[list(reading.starts.values())] = True
-        self.sittings = np.cumsum(opens) if dialogue else np.arange(len(reading))
+        self.sittings = np.cumsum(opens, dtype=np.int32)
         period = period_in(query.ends) if dialogue else None
         self.in_period = period.closeness(traits["minute"] // 1440) if period else None
         self.prior = self._dialogue_prior(opens) if dialogue else np.ones(len(reading), np.float32)
         if among is not None:
-            self.prior *= np.isin(np.arange(len(reading)), among)
+            allowed = np.zeros(len(reading), bool)
+            allowed[among] = True
+            self.prior *= allowed
+        self.rough_prior = self.prior / np.sqrt(1 + self.lengths)
 
     def by_full_text(self) -> list[int]:
         weights = {term: _NAME_WEIGHT if term in self.names else 1 for term in self.query.terms}
@@ -60,7 +69,7 @@ class Scorer:
 
     def _dialogue_prior(self, opens: NDArray[np.bool_]) -> Floats:
         """Long turns and openings carry news; so do the named speaker's, and the named day's."""
-        prior: Floats = (1 + self.lengths) ** np.float32(0.25)
+        prior: Floats = np.sqrt(np.sqrt(1 + self.lengths))
         prior[opens] *= 1 + _OPENING_BOOST
         spoken = self.reading.matches([speaker_key(name) for name in self.names])
         prior[spoken.entries] *= 1 + _SPEAKER_BOOST
@@ -79,11 +88,11 @@ class Scorer:
         if not len(pool):
             return []
         counts = self._counts_around(found, pool, len(weights))
-        scores = worth @ (counts / (counts + 1))
+        scores = _weighed(worth, counts / (counts + 1))
         # A piece or two in common is chance: it takes most of a word.
-        eligible = np.fromiter(shares.values(), np.float32) @ (counts > 0) >= 0.5
+        eligible = _weighed(np.fromiter(shares.values(), np.float32), np.sign(counts)) >= 0.5
         if self.dialogue:
-            scores += _SITTING_WEIGHT * worth @ self._sitting_scores(found, pool, len(weights))
+            scores += _SITTING_WEIGHT * self._sitting_scores(found, pool, worth)
         if self.in_period is not None:
             scores += 0.25 * (scores.max() or 1) * self.in_period[pool]
             eligible |= self.in_period[pool] > 0
@@ -95,41 +104,47 @@ class Scorer:
         rough = np.bincount(found.entries, worth[found.keys], len(self.reading)).astype(np.float32)
         if self.in_period is not None:
             rough += self.in_period
-        seeds = _top(
-            rough * self.prior / np.sqrt(1 + self.lengths), _SEEDS_PER_CANDIDATE * self.depth
-        )
+        rough *= self.rough_prior
+        seeds = _top(rough, _SEEDS_PER_CANDIDATE * self.depth)
         around = seeds[:, None] + (np.arange(-2, 3) if self.dialogue else 0)
         return np.unique(around.clip(0, len(self.reading) - 1))
 
     def _counts_around(self, found: Matches, pool: Numbers, keys: int) -> Floats:
         """Keys by pool: how often each key occurs in each entry, or is passed on to it."""
-        own = _tally(found, _columns(pool, len(self.reading))[found.entries], keys, len(pool))
+        columns = _columns(pool, len(self.reading) + 2)
+        own = _tally(found, columns[found.entries], keys, len(pool))
         own /= 0.5 + 0.5 * self.lengths[pool]
         counts = own.copy()
-        columns = _columns(pool, len(self.reading) + 2)
         for distance, passed in _PASSED_ON.items() if self.dialogue else ():
             # Past either end is one of the two spare columns, which hold -1.
             giver = columns[pool - distance]
             near = (giver >= 0) & (self.sittings[pool[giver]] == self.sittings[pool])
             answers = self.reading.traits["asks"][pool[giver]] & (distance == 1)
-            counts += own[:, giver] * (near * np.where(answers, _PASSED_TO_ANSWER, passed))
+            share = near * np.where(answers, _PASSED_TO_ANSWER, passed)
+            counts += own.take(giver, axis=1) * share.astype(np.float32)
         return counts
 
-    def _sitting_scores(self, found: Matches, pool: Numbers, keys: int) -> Floats:
+    def _sitting_scores(self, found: Matches, pool: Numbers, worth: Floats) -> Floats:
         sittings, of_pool = np.unique(self.sittings[pool], return_inverse=True)
         columns = _columns(sittings, self.sittings[-1] + 1)[self.sittings[found.entries]]
-        counts = _tally(found, columns, keys, len(sittings))
-        return (counts / (counts + 1.5))[:, of_pool]
+        counts = _tally(found, columns, len(worth), len(sittings))
+        return _weighed(worth, counts / (counts + 1.5))[of_pool]
 
 
-def _columns(chosen: Numbers, size: int) -> Numbers:
+def _weighed(weights: Floats, rows: Floats) -> Floats:
+    # Not `@`: BLAS would wake a thread on every core for a fraction of a millisecond's work.
+    total: Floats = np.einsum("k,kn->n", weights, rows)
+    return total
+
+
+def _columns(chosen: Numbers, size: int) -> NDArray[np.int16]:
     """For each number below `size`, its place among the chosen, or -1."""
-    columns = np.full(size, -1)
+    columns = np.full(size, -1, np.int16)
     columns[chosen] = np.arange(len(chosen))
     return columns
 
 
-def _tally(found: Matches, columns: Numbers, keys: int, width: int) -> Floats:
+def _tally(found: Matches, columns: NDArray[np.int16], keys: int, width: int) -> Floats:
     kept = np.flatnonzero(columns >= 0)
     cells = np.bincount(found.keys[kept] * width + columns[kept], found.counts[kept], keys * width)
     return cells.reshape(keys, width).astype(np.float32)

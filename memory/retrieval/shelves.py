@@ -1,6 +1,6 @@
 """Keeping the index level with the messages. Every search starts here, so none is missed."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -14,20 +14,19 @@ MEMORIES = "memories"
 _BATCH_MESSAGES, _BATCH_CHARACTERS = 2000, 400_000
 
 
-def index_new_messages(topic_ids: Iterable[str]) -> None:
-    for topic_id in topic_ids:
-        while _waiting(topic_id).exists():
-            _index_batch(topic_id)
+def index_new_messages(topic_ids: Sequence[str]) -> None:
+    while behind := _waiting(topic_ids).values_list("topic_id", flat=True)[:1]:
+        _index_batch(behind[0])
 
 
-def _waiting(topic_id: str) -> QuerySet[Message]:
-    return Message.objects.filter(topic_id=topic_id, position=None, status=Message.Status.DONE)
+def _waiting(topic_ids: Sequence[str]) -> QuerySet[Message]:
+    return Message.objects.filter(topic_id__in=topic_ids, position=None, status=Message.Status.DONE)
 
 
 @write()
 def _index_batch(topic_id: str) -> None:
     # Sorted here: asked to sort by id, a database walks the whole topic in that order.
-    ids = sorted(_waiting(topic_id).values_list("id", flat=True))[:_BATCH_MESSAGES]
+    ids = sorted(_waiting([topic_id]).values_list("id", flat=True))[:_BATCH_MESSAGES]
     rows = Message.objects.filter(id__in=ids).order_by("id")
     entries: list[index.Entry] = []
     characters = 0

@@ -13,7 +13,6 @@ from core.problems import Problem, Unavailable
 from core.prompts import LOCALES, language_of, render_prompt
 from core.transitions import move, note_wait
 from gateway.ask import ask
-from gateway.budgets import PROFILES
 from gateway.failures import CallFailed
 from gateway.models import Channel, FailureKind
 from gateway.requests import Request, Turn
@@ -66,7 +65,6 @@ class _Writer:
             "chat",
             key=f"chat:{answer.id}:{answer.attempt}:{'status' if results else 'first'}",
             subject=answer.id,
-            max_output=PROFILES[answer.options["profile"]].output,
             effort=answer.options["effort"],
             data_class=DataClass.highest(classes),
             on_text=shown.feed,

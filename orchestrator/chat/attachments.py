@@ -75,7 +75,10 @@ def read_attachments(message: Message, channel: Channel, language: str) -> Attac
 def notices_of_cuts(message: Message, attached: Attached, manifest: dict[str, Any]) -> list[Phrase]:
     cut = {each["id"] for each in manifest["chosen"] if each.get("cut")}
     lost = {each["id"] for each in manifest["left_out"]}
-    in_part = phrase("It does not fit whole, so the most relevant parts were sent.")
+    in_part = phrase(
+        "It does not fit whole, so the most relevant parts were sent. If the model takes more, "
+        "set its window in the channel's settings."
+    )
     not_at_all = phrase("There was no room for it. Use a channel with a larger window.")
     return [
         _about(each.label, in_part if each.id in cut else not_at_all)

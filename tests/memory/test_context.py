@@ -68,6 +68,15 @@ def test_a_full_topic_fits_any_window(model, topic, window, sentence):
     assert "budget" in omissions(context).values()
 
 
+def test_an_unknown_window_is_treated_as_small(model, topic):
+    log = [Excerpt("attachment", "a", "log", "All is well.\n" * 5000)]
+    known, unknown = (
+        context_for(topic, each, "Is it?", excerpts=log).request.turns
+        for each in (model.default, model.channel("unlisted", window_known=False))
+    )
+    assert estimate_turns(unknown) < 3200 < 20_000 < estimate_turns(known)
+
+
 def test_a_huge_attachment_pushes_nothing_out(model, topic):
     channel = model.channel("sized", window=8000)
     memories.remember("The NAS has two disks.", actor="owner")

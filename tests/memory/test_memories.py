@@ -1,4 +1,9 @@
+from contextlib import suppress
+
 import pytest
+from django.db import transaction
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from conversations.models import Message
 from conversations.topics import open_topic
@@ -173,3 +178,33 @@ def test_a_retired_memory_cannot_be_revived_and_a_stale_page_changes_nothing(top
 def test_a_bad_memory_is_refused(db, text, kind):
     with pytest.raises(Refused):
         memories.remember(text, kind, **OWNER)
+
+
+STEPS = st.tuples(
+    st.sampled_from(["remember", "propose", "confirm", "edit", "supersede", "delete"]),
+    st.integers(0, 9),
+)
+
+
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(STEPS, max_size=8))
+def test_after_any_history_a_prompt_holds_exactly_the_confirmed_memories(topic, channel, steps):
+    with transaction.atomic():
+        memories.remember("Locker zero is ours.", **OWNER)
+        for number, (step, pick) in enumerate(steps):
+            stored, text = list(Memory.objects.order_by("id")), f"Locker {number} is ours."
+            memory = stored[pick % len(stored)]
+            arguments, options = {
+                "remember": ([text], {}),
+                "propose": ([text], {"supersedes": memory}),
+                "edit": ([memory], {"text": text}),
+                "supersede": ([memory, stored[-1]], {}),
+            }.get(step, ([memory], {}))
+            with suppress(Conflict):
+                getattr(memories, step)(*arguments, **options, **OWNER)
+        prompt = prompt_for(topic, channel, "Which locker?")
+        for memory in Memory.objects.all():
+            assert (memory.text in prompt) == (memory.status == "confirmed")
+            if memory.status == "confirmed" and memory.supersedes:
+                assert memory.supersedes.status not in Memory.LIVE
+        transaction.set_rollback(True)

@@ -78,6 +78,7 @@ def test_the_named_speaker_and_the_named_month_come_first(topic):
         ("during 2020", (2020, None, None)),
         ("2024-02-29", (2024, 2, 29)),
         ("2025年9月3号", (2025, 9, 3)),
+        ("十一月的事", (None, 11, None)),
         ("在2025年", (2025, None, None)),
         ("May I? We may. Port 2020, 99月, 2024-13", None),
     ],
