@@ -34,7 +34,7 @@ class Wording:
         return cls(terms, terms - set(terms_of(successor)))
 
     @classmethod
-    def from_json(cls, stored: dict[str, list[str]]) -> Self:
+    def from_json(cls, stored: Any) -> Self:
         return cls(frozenset(stored["terms"]), frozenset(stored["outdated"]))
 
     def as_json(self) -> dict[str, list[str]]:

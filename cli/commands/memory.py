@@ -44,8 +44,8 @@ def import_file(file: Path, topic: str, as_json: bool) -> None:
 def search(query: str | None, topic_name: str | None, limit: int, as_json: bool) -> None:
     """Search messages. With no QUERY, read one a line from standard input."""
     topic = None if topic_name is None else named_topic(topic_name)
-    lines = click.get_text_stream("stdin", "utf-8-sig", "replace") if query is None else [query]
-    for line in lines:
+    typed = click.open_file("-", encoding="utf-8-sig", errors="replace")
+    for line in typed if query is None else [query]:
         text = storable(line.rstrip("\r\n"))
         hits = search_messages(text, topic, limit=limit)
         if as_json:

@@ -140,7 +140,8 @@ def _take_recent(packing: Packing, topic: Topic, before: str | None) -> int:
     latest = list(rows[: _RECENT_MESSAGES + 1])
     positions = {message.id: message.position or 0 for message in latest}
     allowed = packing.allowed(_message(message, Section.RECENT) for message in latest)
-    free, run = packing.free(Section.RECENT), []
+    free = packing.free(Section.RECENT)
+    run: list[Item] = []
     for item in allowed[:_RECENT_MESSAGES]:
         # The last exchange is what "that" and "it" refer to, so it is cut sooner than lost.
         fitted = packing.shortened(item, free * 2 // 3) if len(run) < 2 else item

@@ -74,7 +74,7 @@ def rows_of(shelves: Collection[str], keys: Collection[str]) -> list[tuple[str, 
             f" WHERE shelf IN ({slots[0]}) AND key IN ({slots[1]})",
             [*shelves, *keys],
         )
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def drop(shelf: str) -> None:

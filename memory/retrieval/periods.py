@@ -17,13 +17,14 @@ _MONTH = (
     r"(?P<month>jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?|(?<=in |of |\d\d )may|may(?=,? \d))\b"
 )
+_HAN_MONTH = "十[一二]?|[一二三四五六七八九]"
 _DAY = r"(?P<day>\d\d?)(st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(19|20)\d\d)"
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
         rf"(?<!\d){_YEAR}[-/](?P<month>\d\d?)([-/](?P<day>\d\d?))?(?!\d)",
-        rf"({_YEAR} ?年 ?)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月( ?(?P<day>\d\d?) ?[日号])?",
+        rf"({_YEAR} ?年 ?)?(?P<month>\d\d?|{_HAN_MONTH}) ?月( ?(?P<day>\d\d?) ?[日号])?",
         rf"\b{_DAY} (of )?(?P<month>may\b|{_MONTH.replace('?P<month>', '')})(,? ?{_YEAR})?",
         rf"\b{_MONTH}\.?( {_DAY})?(,? ?{_YEAR})?",
         rf"(\b(in|during|of) |(?=\d{{4}} ?年)){_YEAR}(?!\d)",

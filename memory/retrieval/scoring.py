@@ -137,7 +137,7 @@ def _weighed(weights: Floats, rows: Floats) -> Floats:
     return total
 
 
-def _columns(chosen: Numbers, size: int) -> NDArray[np.int16]:
+def _columns(chosen: NDArray[np.integer], size: int) -> NDArray[np.int16]:
     """For each number below `size`, its place among the chosen, or -1."""
     columns = np.full(size, -1, np.int16)
     columns[chosen] = np.arange(len(chosen))

@@ -1,6 +1,7 @@
 """The job that writes an answer: one call, and a second only if the model reads status."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.utils import translation
 
@@ -114,7 +115,7 @@ def _finish(lease: Lease, outcome: effects.Outcome, text: str, directives: list[
     outcome.links = memory_links(message)
     effects.apply(outcome, directives)
     text = text or " ".join(map(render, outcome.remarks))
-    changes = {
+    changes: dict[str, Any] = {
         "text": text,
         "links": outcome.links,
         "notices": outcome.notices,
