@@ -32,9 +32,10 @@ def events(response):
     for line in response.iter_lines():
         if line:
             name, _, fields[name] = line.partition(": ")
-        elif "data" in fields:
+            continue
+        if "data" in fields:
             yield fields | {"data": json.loads(fields["data"])}
-            fields = {}
+        fields = {}
 
 
 def test_a_draft_request_waits_for_the_draft_and_its_retry_gets_the_same_answer(live):
