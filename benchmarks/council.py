@@ -2,7 +2,7 @@
 
 Run it from the checkout, on a quiet machine: python -m benchmarks.council [--web]
 Every answer takes two seconds, so the ideal round is four: the chair, then the slowest seat.
-The time runs from convening to the outcome, through `boss council` with its real watchdog.
+It runs `boss council` with its real watchdog. Start-up, up to the first call, is shown apart.
 """
 
 import argparse
@@ -34,9 +34,11 @@ def objecting(asked, usual):
 
 
 def sit(cast, *, web):
-    """Seconds from convening to the outcome."""
+    """Seconds from convening to the first call, and from there to the outcome."""
+    arrivals = []
 
     def through_the_api(request):
+        arrivals.append(time.time())
         time.sleep(ANSWER_SECONDS)
         return cast(request)
 
@@ -55,8 +57,8 @@ def sit(cast, *, web):
         assert result["complete_rounds"] == ROUNDS, result["report"]
         assert not any(each["missing_in"] for each in result["seats"]), result["report"]
         (times,) = query(boss, "select created_at, ended_at from council_council")
-    began, ended = map(datetime.fromisoformat, times)
-    return (ended - began).total_seconds()
+    began, ended = (datetime.fromisoformat(f"{each}Z").timestamp() for each in times)
+    return arrivals[0] - began, ended - arrivals[0]
 
 
 def main():
@@ -64,7 +66,9 @@ def main():
     parser.add_argument("--web", action="store_true", help="seat five real chat front ends")
     web = parser.parse_args().web
     cast = Cast(everyone=objecting)
-    seconds, ideal = sit(cast, web=web), ROUNDS * 2 * ANSWER_SECONDS
+    start_up, seconds = sit(cast, web=web)
+    ideal = ROUNDS * 2 * ANSWER_SECONDS
+    print(f"Start-up: {start_up:.2f} s")
     print(f"{'Web' if web else 'API'} seats, {ROUNDS} rounds: {seconds:.2f} s; ideal {ideal} s")
     print(
         f"Over the ideal: {seconds / ideal - 1:.1%}, or {(seconds - ideal) / ROUNDS:.2f} s a round"

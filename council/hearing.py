@@ -12,7 +12,7 @@ from typing import Any
 
 from core.db import release_connection, write
 from core.jobs import Lease, LeaseLost
-from core.phrases import Phrase
+from core.phrases import Phrase, phrase
 from core.problems import Refused, Wait
 from core.prompts import render_prompt
 from council import contracts, web_seats
@@ -67,6 +67,7 @@ class Hearing:
             heard.reason = heard.reason or error.reason
             if error.reason == ABANDONED:
                 heard.status = Statement.Status.INTERRUPTED
+                heard.reason = phrase("The program stopped during its call, which is not resent.")
         else:
             heard.status, heard.reason = Statement.Status.ANSWERED, {}
         return heard

@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 
 from cli.bootstrap import print_json
 from cli.council_progress import tell_progress
-from cli.following import follow_plan
-from cli.running import DONE, FAILED, WAITING, out_option
+from cli.running import DONE, FAILED, WAITING, out_option, see_through
 from cli.saving import make_way
 from cli.terminal import json_option, say, tell
 from conversations.sources import numbered, stage_sources
@@ -70,7 +69,7 @@ def command(
     if save_seats:
         _save_seats(council)
     with engine_available():
-        follow_plan(council.task.plan, after, on_event=tell_progress)
+        see_through(council.task.plan, after, on_event=tell_progress)
         # A correction sits a new council.
         _finish(
             Council.objects.filter(task=council.task_id).latest("attempt"), out, as_json=as_json

@@ -136,6 +136,7 @@ def test_a_seat_that_dies_leaves_its_objection_open(chamber):
     council = chamber.hold(cast, max_rounds=5)
     assert council.status == "dissent"
     assert ATTACK in delivered(council)
+    assert "R4 Cost assessor. Backed earlier by R5 Opponent, with no vote" in delivered(council)
 
 
 @pytest.mark.parametrize("gone", [["R1", "R2", "R4"], ["R3", "R5"]], ids=["vendors", "challengers"])

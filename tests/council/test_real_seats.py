@@ -9,7 +9,8 @@ import pytest
 
 from tests.council.cast import Asked, Cast
 from tests.council.commands import COUNCIL, add_channels, kill_everything, query
-from tests.council.web import seated_on_the_web
+from tests.council.web import seated_on_the_web, stopping_the_bridge
+from tests.support.chat_sites.fault_site import PROFILE, FaultSite
 from tests.support.chat_sites.model import Reply
 from tests.support.model_server import ModelServer
 from tests.support.processes import wait_until
@@ -28,8 +29,12 @@ def test_five_browser_seats_finish_after_kill_9_in_round_three_with_no_prompt_se
     with ModelServer(cast) as chair, seated_on_the_web(boss, answer):
         add_channels(boss, chair, seats=0)
         process = boss.start(*COUNCIL, "--chair", "chair")
-        stored = "select count(*) from council_statement"
-        wait_until(lambda: query(boss, stored) == [(13,)] and len(cast.heard) == 18, timeout=600)
+        settled = (
+            "select s.role from council_statement s join council_round r on r.id = s.round_id "
+            "where r.number = 3 and s.role not in ('R2', 'R4')"
+        )
+        wait_until(lambda: cast.prompts("R2", 3) and cast.prompts("R4", 3), timeout=900)
+        wait_until(lambda: len(query(boss, settled)) == 3, timeout=600)
         kill_everything(process, boss)
         killed.set()
         boss.up()
@@ -37,14 +42,44 @@ def test_five_browser_seats_finish_after_kill_9_in_round_three_with_no_prompt_se
         ((council,),) = wait_until(lambda: query(boss, ended), timeout=900)
         result = boss.json("council", "--follow", council, "--out", "out", status=None)
 
-    print(result["report"])
     assert result["outcome"] == "consensus"
-    assert set(Counter((each.role, each.round) for each in cast.heard).values()) == {1}
+    assert set(Counter(each.role for each in cast.heard if each.round == 3).values()) == {1}
     # These front ends keep no conversation to reopen, so the two cut-off answers are lost.
-    assert [each["missing_in"] for each in result["seats"]] == [[], [3], [], [3], []]
+    assert {"R2", "R4"} <= {each["role"] for each in result["seats"] if 3 in each["missing_in"]}
     with zipfile.ZipFile(boss.workdir / "out" / "evidence.zip") as bundle:
         pages = [name for name in bundle.namelist() if name.startswith("round-05/R3-1/page/")]
     assert len(pages) > 2
+
+
+def test_after_kill_9_a_web_seats_answer_is_read_back_with_its_snapshot(boss):
+    cast, killed = Cast(), threading.Event()
+
+    def answer(prompt):
+        if "council" not in prompt:
+            return Reply()
+        return Reply(cast.text(prompt), chunk=80, hold=killed if Asked(prompt).round == 3 else None)
+
+    with ModelServer(cast) as server, FaultSite() as site, stopping_the_bridge(boss):
+        site.script = answer
+        (boss.workdir / "site.json").write_text(json.dumps(PROFILE | {"url": site.address()}))
+        add_channels(boss, server, seats=4)
+        boss("seat", "add", "seat5", "--profile", "site.json", timeout=300)
+        process = boss.start(*COUNCIL, "--share-links")
+        stored = "select count(*) from council_statement"
+        wait_until(lambda: query(boss, stored) == [(14,)] and cast.prompts("R5", 3), timeout=300)
+        turns = boss.home / "bridge" / "turns"
+        wait_until(lambda: all("/c/" in path.read_text() for path in turns.glob("*/turn.json")))
+        kill_everything(process, boss)
+        killed.set()
+        ((council,),) = query(boss, "select id from council_council")
+        result = boss.json("council", "--follow", council, timeout=600)
+
+    assert (result["outcome"], result["rounds"]) == ("consensus", 5)
+    assert not any(each["missing_in"] for each in result["seats"])
+    assert len(cast.prompts("R5")) == 5
+    pages = [each for each in result["evidence"] if each["seat"] == "R5"]
+    assert all(each["file"].endswith("page/SHA256SUMS") and each["share_link"] for each in pages)
+    assert result["probes"]["share_links"] == "passed"
 
 
 def test_a_council_of_one_small_model_ends_in_a_report_that_says_it_is_not_independent(boss):

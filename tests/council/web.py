@@ -10,6 +10,14 @@ CALIBRATION = "moonriver\n\nThe sea is wide.\n\nIt is deep.\n\nIt is never still
 
 
 @contextmanager
+def stopping_the_bridge(boss):
+    try:
+        yield
+    finally:
+        boss.python("from gateway.seat_config import bridge; bridge().stop()")
+
+
+@contextmanager
 def seated_on_the_web(boss, answer):
     """Adds the seats `seat1` to `seat5`. `answer` turns a council's prompt into a Reply."""
 
@@ -21,7 +29,7 @@ def seated_on_the_web(boss, answer):
     with ExitStack() as stack:
         model = stack.enter_context(Model())
         model.script = script
-        stack.callback(boss.python, "from gateway.seat_config import bridge; bridge().stop()")
+        stack.enter_context(stopping_the_bridge(boss))
         for number, site in enumerate(SITES, 1):
             url = stack.enter_context(front_ends.serve(site, model, boss.workdir / site))
             declared = ["--vendor", site, "--family", site, "--pace", 0]
