@@ -61,7 +61,8 @@ def test_after_kill_9_a_web_seats_answer_is_read_back_with_its_snapshot(boss):
 
     with ModelServer(cast) as server, FaultSite() as site, stopping_the_bridge(boss):
         site.script = answer
-        (boss.workdir / "site.json").write_text(json.dumps(PROFILE | {"url": site.address()}))
+        profile = PROFILE | {"url": site.address(), "finishes_unattended": True}
+        (boss.workdir / "site.json").write_text(json.dumps(profile))
         add_channels(boss, server, seats=4)
         boss("seat", "add", "seat5", "--profile", "site.json", timeout=300)
         process = boss.start(*COUNCIL, "--share-links")
