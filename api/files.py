@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from django.core.files import File
 from pydantic import Field, InstanceOf
@@ -49,7 +49,7 @@ class Content(Input):
 
 
 class FileBody(Content, Body):
-    UPLOADS = ("file",)
+    UPLOADS: ClassVar[tuple[str, ...]] = ("file",)
 
     path: str | None = Field(None, description="A file on the server, where that is allowed.")
     file: Annotated[Uploads, named("file", "files")] = []

@@ -24,7 +24,7 @@ class Page(Document, Generic[D]):
     next: str | None = Field(None, description="The address of the next page.")
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         return f"{params[0].__name__}Page"
 
 

@@ -1,22 +1,30 @@
 """Long polling. A waiting request holds its own thread, and no worker or pooled connection."""
 
+import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import nullcontext
 
-from core import audit
+from core import live
 from core.db import release_connection
-from core.follow import follow
 
-_LOOK_SECONDS = 0.25
+# A hint can be lost, so it looks this often anyway.
+_LONGEST_PAUSE = 0.5
+# A busy plan would otherwise be read again for each of its events.
+_SHORTEST_PAUSE = 0.02
 
 
 def wait_until(settled: Callable[[], bool], seconds: float, topic: str = "") -> None:
     """Returns either way: the caller shows the state as it then is."""
-    if not seconds:
-        return
-    deadline, seen = time.monotonic() + seconds, audit.last_event_id()
-    with closing(follow(seen, topic=topic, idle=_LOOK_SECONDS)) as news:
-        while not settled() and time.monotonic() < deadline:
+    deadline, news = time.monotonic() + seconds, threading.Event()
+
+    def hear(hint: live.Message) -> None:
+        if hint["type"] == "events" and (not topic or topic in hint["topics"]):
+            news.set()
+
+    with live.listening(hear) if seconds else nullcontext():
+        while (left := deadline - time.monotonic()) > 0 and not settled():
             release_connection()
-            next(news)
+            time.sleep(_SHORTEST_PAUSE)
+            news.wait(min(left, _LONGEST_PAUSE))
+            news.clear()

@@ -1,13 +1,15 @@
 """A document lists what may leave the server, so a new column is never published by accident."""
 
 from datetime import datetime
+from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 from django.conf import settings
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from core.phrases import Phrase, render
 from core.texts import storable
+from gateway.redaction import hide_secrets
 
 
 def _sentence(value: str | Phrase | None) -> str:
@@ -16,6 +18,12 @@ def _sentence(value: str | Phrase | None) -> str:
     return storable(text).replace(str(settings.BOSS_HOME), "$BOSS_HOME")
 
 
+def without_secrets(place: str) -> str:
+    """An address without the token in its query, or a path on this host without its folders."""
+    return PurePath(place).name if place.startswith(("/", "~")) else hide_secrets(place)
+
+
+Place = Annotated[str, AfterValidator(without_secrets)]
 # A stored phrase, in the language of the request.
 Sentence = Annotated[str, BeforeValidator(_sentence)]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from api.documents.base import Document, RecordDocument, StatefulDocument
+from api.documents.base import Document, Place, RecordDocument, StatefulDocument
 from api.documents.tasks import TaskDocument, describe_tasks
 from conversations.models import Source
 from gateway.budgets import usage_of
@@ -16,7 +16,7 @@ class SourceDocument(RecordDocument):
     ref: str = Field(description="What to write in a `sources` map to use it.")
     kind: str
     label: str
-    url: str | None
+    url: Place | None
     sha256: str
     size: int | None
     data_class: str

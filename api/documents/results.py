@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from api.documents.base import Document, RecordDocument, Sentence
+from api.documents.base import Document, Place, RecordDocument, Sentence
 from core.phrases import render
 from deliverables.models import Decision, Deliverable, Evidence, VerificationRun
 
@@ -29,10 +29,10 @@ class DeliverableDocument(RecordDocument):
     current: bool
     supersedes_id: str | None
     origin: str
-    author: str
+    author: Place
     data_class: str
     location: str
-    reference: str
+    reference: Place
     mime: str
     size: int | None
     sha256: str
@@ -55,19 +55,19 @@ class VerificationDocument(RecordDocument):
 class EvidenceDocument(RecordDocument):
     deliverable_id: str | None
     kind: str
-    source: str
+    source: Place
     criterion: str
     mime: str
     sha256: str
     data_class: str
     claimed: bool
-    supplied_by: str
+    supplied_by: Place
 
 
 class ReviewDocument(RecordDocument):
     reason: Sentence
     channel_id: str
-    model: str
+    model: Place
     trusted: bool
     self_reviewed: bool
 

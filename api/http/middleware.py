@@ -10,4 +10,4 @@ class ApiUrls(MiddlewareMixin):
 
     def process_request(self, request: HttpRequest) -> None:
         if request.path_info.split("/")[1:2] in (["boss"], [MCP_PATH]):
-            request.urlconf = "api.urls"  # type: ignore[attr-defined]
+            request.urlconf = "api.urls"

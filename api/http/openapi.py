@@ -46,7 +46,7 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return (inspect.getdoc(self.operation.function) or "").partition("\n")[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         more = (inspect.getdoc(self.operation.function) or "").partition("\n")[2]
         return f"{more}\n\nScope: `{self.operation.scope}`.".strip()
 

@@ -30,7 +30,7 @@ class ApiView(APIView):
     permission_classes = []
     parser_classes = [requests.StrictJson, MultiPartParser]
     renderer_classes = [JSONRenderer]
-    content_negotiation_class = requests.AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = requests.AlwaysJson
     metadata_class = None
 
     @property

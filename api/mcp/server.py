@@ -40,7 +40,7 @@ def build_server(caller: Caller) -> Server[Any]:
     return Server(
         "ai-boss",
         title="AI BOSS",
-        version=settings.SPECTACULAR_SETTINGS["VERSION"],
+        version=str(settings.SPECTACULAR_SETTINGS["VERSION"]),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -77,7 +77,7 @@ def _declare(tool: Tool) -> types.Tool:
 
 
 def _run(
-    caller: Caller, name: str, arguments: dict[str, Any], language: str
+    caller: Caller, name: str, arguments: dict[str, Any], language: str | None
 ) -> types.CallToolResult:
     with translation.override(language):
         try:

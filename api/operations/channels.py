@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from api.callers import Caller
-from api.documents.base import Document
-from api.inputs import Body, Classified, Id, named, one_of
+from api.documents.base import Document, Place
+from api.inputs import Body, Classified, named, one_of
 from api.operation import Commit, reads, writes
 from api.paging import Page, Paged, page_in_memory
 from core.models import Scope
@@ -78,7 +78,8 @@ class ChannelDocument(Document):
     name: str
     protocol: str
     base_url: str
-    model: str
+    # The built-in model may be named by the path of its file.
+    model: Place
     has_key: bool
     vendor: str
     family: str
@@ -106,8 +107,8 @@ class ChannelDocument(Document):
 class CallDocument(Document):
     id: str
     status: str
-    channel_id: Id | None
-    model: str
+    channel_id: str | None
+    model: Place
     text: str
     input_tokens: int
     output_tokens: int
@@ -123,8 +124,6 @@ def describe_channel(channel: Channel, chosen: dict[str, str]) -> ChannelDocumen
         roles=shown["roles"],
         # Some gateways take their key in the query string.
         base_url=urlsplit(channel.base_url)._replace(query="", fragment="").geturl(),
-        # The built-in model may be named by the path of its file.
-        model=channel.model.rpartition("/")[2] if channel.model[:1] in "/~" else channel.model,
         exam_running="sitting" in channel.exam,
         exam_summary=exam_summary(channel),
     )

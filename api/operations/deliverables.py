@@ -4,7 +4,7 @@ from django.http import FileResponse, HttpRequest
 from pydantic import Field
 
 from api.callers import Caller
-from api.documents.base import Document
+from api.documents.base import Document, Place, without_secrets
 from api.documents.results import (
     DeliverableDocument,
     EvidenceDocument,
@@ -65,7 +65,7 @@ class AccessDocument(Document):
     mime: str
     size: int | None
     sha256: str
-    reference: str
+    reference: Place
     download_url: str | None = Field(description="A path on this server. It needs the token too.")
 
 
@@ -111,7 +111,9 @@ def get_deliverable(id: str) -> DeliverableDocument:
 def preview_deliverable(id: str) -> PreviewDocument:
     """Read a deliverable's text, up to 200,000 characters, and a table's first rows."""
     deliverable = Deliverable.find(id)
-    return PreviewDocument.of(deliverable, **vars(previews.preview_of(deliverable)))
+    preview = previews.preview_of(deliverable)
+    text = without_secrets(preview.text) if preview.kind == "reference" else preview.text
+    return PreviewDocument.of(deliverable, **vars(preview) | {"text": text})
 
 
 @reads

@@ -22,16 +22,15 @@ from deliverables import delivery
 from deliverables.delivery import Parcel
 from deliverables.evidence import gather
 from deliverables.models import Deliverable, Evidence
+from deliverables.references import REFERENCES, reference_parcel
 from plans.contract import DELIVERABLE_TYPES
 from plans.models import Task
 from verifiers import report
 from verifiers.decoding import decode
 from verifiers.filetypes import UNKNOWN, sniff
-from verifiers.references import check_format
 
 MAX_EVIDENCE_BYTES = 16 * 1024**2
 Location, Kind = Deliverable.Location, Evidence.Kind
-_REFERENCES = [each for each in Location.values if each not in (Location.INLINE, Location.BLOB)]
 _USUAL_REFERENCE = {
     "code.change": Location.GIT,
     "container.image": Location.IMAGE_DIGEST,
@@ -55,7 +54,7 @@ class Delivery(FileBody, Versioned):
 
     url: Line | None = Field(None, description="The address of what was deployed or published.")
     reference: Line | None = Field(None, description="A commit, an image digest, a receipt number.")
-    location: Annotated[str, one_of(_REFERENCES)] | None = Field(
+    location: Annotated[str, one_of(REFERENCES)] | None = Field(
         None, description="What kind of reference it is, if its type does not say."
     )
     type: Annotated[str, one_of(DELIVERABLE_TYPES)] | None = None
@@ -139,13 +138,10 @@ def _file(task: Task, body: Delivery, file: Incoming) -> Parcel:
 
 
 def _reference(task: Task, body: Delivery, reference: str) -> Parcel:
-    expected, reference = _expected(task, body, body.name), reference.strip()
+    expected = _expected(task, body, body.name)
     usual = _USUAL_REFERENCE.get(expected["type"], Location.OPERATION)
     location = Location.URL if body.url is not None else body.location or usual
-    # Refused here and not by the checks, so that a pasted password is never stored.
-    if flaws := check_format(location, reference):
-        raise Refused("bad_reference", phrase(flaws[0].template, **flaws[0].params))
-    return Parcel(expected["name"], location, reference=reference)
+    return reference_parcel(expected["name"], location, reference)
 
 
 def _claimed(claim: "Claim | File[bytes]") -> Evidence:

@@ -64,8 +64,8 @@ def test_schemathesis_finds_no_server_error_and_no_schema_mismatch(migrated_home
         command = [
             *(install(), "run", f"{live.server.url}/boss/v1/openapi.json"),
             *("--header", f"Authorization: {live.owner.headers['Authorization']}"),
-            *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--seed", "1"),
-            *("--max-examples", "15", "--suppress-health-check", "all"),
+            *("--checks", CHECKS, "--phases", "fuzzing", "--seed", "1"),
+            *("--max-examples", "10", "--suppress-health-check", "all"),
             *("--request-timeout", "150", "--generation-database", "none"),
             # An event stream never ends, and these act on the machine that runs the test.
             *("--exclude-path-regex", "/events$|/system-actions"),

@@ -77,3 +77,12 @@ def test_the_bridge_tools_send_once_through_the_gateway_and_never_give_part_of_a
     [prompt] = site.prompts[before:]
     assert "How many copies?" in prompt
     assert secret not in prompt
+
+
+def test_a_server_loads_neither_drf_nor_the_sdk_until_they_are_asked_for(boss):
+    loaded = boss.python(
+        "import sys, boss_project.asgi, boss_project.urls\n"
+        "print([name for name in ('rest_framework.views', 'mcp') if name in sys.modules])"
+    )
+
+    assert loaded == "[]"

@@ -227,3 +227,18 @@ def test_lists_are_filtered(model, owner):
     assert ids(f"plans?conversation_id={done['conversation_id']}") == [done["plan_id"]]
     assert ids("deliverables?type=media") == []
     assert "waiting_tool" in owner.get("tasks?status=waiting", 400)["detail"]
+
+
+def test_addresses_and_references_come_back_without_tokens_or_folders(model, owner, agent):
+    address = "https://example.org/report?id=7&access_token=Zx81kQw93LmPa77Tr"
+    promised = [{"name": "fix", "type": "code.change"}]
+    criteria = [{"id": "good", "text": "It is good", "method": "owner"}]
+    task = owner.run(plans.outside_task(deliverables=promised, criteria=criteria), run=True)
+
+    draft = owner.post("plan-drafts", {"goal": "Read it", "sources": [address], "wait": 0})
+    made = owner.post(f"tasks/{task['id']}/deliverables", {"reference": "/srv/me/shop@abc1234"})
+
+    url = draft["sources"]["s1"]["url"]
+    assert ("id=7" in url, "Zx81" in url) == (True, False)
+    assert made["reference"] == "shop@abc1234"
+    assert agent.get(f"deliverables/{made['id']}/preview")["text"] == "shop@abc1234"
