@@ -19,7 +19,7 @@ def button(within, name):
 
 def card(page, key):
     return page.locator(
-        "article.task", has=page.get_by_role("link", name=f"Write {key}", exact=True)
+        "article.task", has=page.locator(f"h4 > a:text-is('Write {key}')")
     )
 
 
