@@ -52,12 +52,13 @@ def ask(request: Request) -> Answer:
 
 def ask_patiently(request: Request, on_wait: Callable[[Phrase], None] | None = None) -> Answer:
     """ask() for a caller with no job to come back to: it sleeps through every Wait."""
+    told = None
     while True:
         try:
             return ask(request)
         except Wait as wait:
-            if on_wait:
-                on_wait(wait.reason)
+            if on_wait and wait.reason != told:
+                on_wait(told := wait.reason)
             release_connection()
             # For a slot or a reservation, ask() itself waits, and is woken at once.
             if wait.code not in ("channel_busy", "budget_reserved"):

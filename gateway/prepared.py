@@ -13,6 +13,9 @@ from gateway.protocols import protocol_named
 from gateway.redaction import Redactor, load_keys
 from gateway.requests import Request, Turn
 
+# More characters than any token holds.
+_DENSEST = 16
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -34,8 +37,9 @@ class Prepared:
 def prepare(request: Request, channel: Channel) -> Prepared:
     _require_allowed(request, channel)
     max_output = tokens.output_cap(channel, request.max_output)
-    # No text is denser than this, so an enormous one is refused before it is searched.
-    _require_fit(channel, sum(len(turn.text) for turn in request.turns) // 16, max_output, request)
+    # A text that is far too long is refused before any time goes on searching it.
+    if sum(len(turn.text) for turn in request.turns) > _DENSEST * channel.window:
+        _require_fit(channel, tokens.estimate_turns(request.turns), max_output)
     load_keys(channel.sealed_key)
     redactor = Redactor()
     turns = [replace(turn, text=redactor.hide(storable(turn.text))) for turn in request.turns]
@@ -81,14 +85,12 @@ def _require_allowed(request: Request, channel: Channel) -> None:
         raise Refused("empty_prompt", phrase("There is nothing to send. Write a message."))
 
 
-def _require_fit(
-    channel: Channel, size: int, max_output: int, unmeasured: Request | None = None
-) -> None:
+def _require_fit(channel: Channel, size: int, max_output: int) -> None:
     if size + max_output > channel.window:
         reason = phrase(
             "The prompt has about %(size)s tokens and the answer may take %(output)s, but the "
             "window of %(name)s holds %(window)s. Shorten the input, or use a larger channel.",
-            size=tokens.estimate_turns(unmeasured.turns) if unmeasured else size,
+            size=size,
             output=max_output,
             name=channel.name,
             window=channel.window,

@@ -15,15 +15,13 @@ from core.phrases import phrase
 from gateway.models import MICRO, Channel, FailureKind
 from gateway.presets import preset_at
 from gateway.protocols.base import Failure, Incoming, ListedModel, Outgoing, Protocol, Stop
+from gateway.protocols.documents import DONE, documents
 from gateway.protocols.lines import CONNECT_SECONDS, Line, borrow_line
 from gateway.protocols.statuses import failure_for_status, unknown_outcome
 from gateway.requests import Image
 
 Json = dict[str, Any]
-# Far above any real answer, framing included; a server that never stops is cut here.
-MAX_RESPONSE_BYTES = 256 * 1024**2
 _LIST_SECONDS = 15
-_DONE: Json = {}
 # What reading JSON of an unexpected shape raises.
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -89,8 +87,8 @@ class HttpProtocol(Protocol):
 
     def _read(self, response: httpx2.Response, incoming: Incoming, channel: Channel) -> None:
         ended = closed = False
-        for document, streamed in _documents(response):
-            if document is _DONE:
+        for document, streamed in documents(response):
+            if document is DONE:
                 closed = True
             elif error := document.get("error"):
                 raise unknown_outcome(json.dumps(error, ensure_ascii=False))
@@ -137,42 +135,6 @@ def encoded(image: Image) -> str:
 
 def data_url(image: Image) -> str:
     return f"data:{image.mime};base64,{encoded(image)}"
-
-
-def _documents(response: httpx2.Response) -> Iterator[tuple[Json, bool]]:
-    """Each server-sent event, or the one document of a server that does not stream."""
-    if "event-stream" not in response.headers.get("content-type", ""):
-        yield json.loads(b"".join(_bounded(response))), False
-        return
-    data: list[bytes] = []
-    for line in _lines(response):
-        if line.startswith(b"data:"):
-            data.append(line[5:])
-        elif not line.strip() and data:
-            event, data = b"\n".join(data).strip(), []
-            if event:
-                yield _DONE if event == b"[DONE]" else json.loads(event), True
-
-
-def _lines(response: httpx2.Response) -> Iterator[bytes]:
-    # Split as bytes: str.splitlines() would also break at a U+2028 inside a JSON string.
-    unfinished: list[bytes] = []
-    for chunk in _bounded(response):
-        *finished, rest = chunk.split(b"\n")
-        for line in finished:
-            yield b"".join([*unfinished, line])
-            unfinished.clear()
-        unfinished.append(rest)
-    yield from (b"".join(unfinished), b"")
-
-
-def _bounded(response: httpx2.Response) -> Iterator[bytes]:
-    size = 0
-    for chunk in response.iter_bytes():
-        size += len(chunk)
-        if size > MAX_RESPONSE_BYTES:
-            raise unknown_outcome(phrase("the server sent more than 256 MiB"))
-        yield chunk
 
 
 def exchange_failure(error: Exception, line: Line, channel: Channel) -> Failure:

@@ -15,6 +15,8 @@ _TEMPLATE = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
     "<|im_start|>assistant\n"
 )
+# One thread: several spin while they wait for each other, and crawl on a busy machine.
+_PARAMETERS = "PARAMETER stop <|im_end|>\nPARAMETER num_thread 1\n"
 
 
 class Ollama:
@@ -64,9 +66,7 @@ class Ollama:
         # Ollama does not follow the links that the hub's cache is made of.
         shutil.copytree(model_folder(self.repository, lambda step: None), weights)
         recipe = self.folder / "Modelfile"
-        recipe.write_text(
-            f'FROM {weights}\nTEMPLATE """{_TEMPLATE}"""\nPARAMETER stop <|im_end|>\n'
-        )
+        recipe.write_text(f'FROM {weights}\nTEMPLATE """{_TEMPLATE}"""\n{_PARAMETERS}')
         command = [PROGRAM, "create", self.model, "-q", "q8_0", "-f", recipe]
         subprocess.run(command, env=self._env, check=True, capture_output=True)
         shutil.rmtree(weights)

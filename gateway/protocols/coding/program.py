@@ -107,7 +107,7 @@ class CodingProgram(Protocol):
                 )
             except OSError as error:
                 errors.write(str(error.strerror).encode())
-                raise self._ended_early("", sent=False) from error
+                raise self._ended_early(str(error.strerror), sent=False) from error
 
     def _follow(
         self, child: subprocess.Popen[bytes], call: Outgoing, gate: Turnstile, incoming: Incoming
