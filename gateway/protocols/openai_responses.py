@@ -62,7 +62,7 @@ class OpenAIResponses(OpenAIProtocol):
             raise declined(why or "refusal")
         if status not in ("completed", "incomplete"):
             raise unknown_outcome(str((document.get("error") or {}).get("message", status)))
-        # Ollama says "completed" even when it stopped at the cap.
+        # An answer that used its whole cap is cut off, even if the server calls it completed.
         cap = document.get("max_output_tokens")
         at_cap = bool(cap) and (incoming.output_tokens or 0) >= (cap or 0)
         incoming.cut_off = status == "incomplete" or at_cap
