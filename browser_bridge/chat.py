@@ -10,7 +10,7 @@ from playwright.async_api import Error, JSHandle, Page
 from pydantic import BaseModel
 
 from browser_bridge.messages import BridgeError, Failure
-from browser_bridge.profiles import Profile
+from browser_bridge.profiles import Profile, common_markers
 from browser_bridge.wording import Phrase, phrase
 
 OPEN_SECONDS = 45
@@ -122,6 +122,8 @@ class Chat:
         if state["banner"]:
             raise Banner(**state["banner"]).error(self.profile)
         if not state["ready"]:
+            if await self.find(common_markers()["likely"]["signed_out"], seconds=0):
+                raise Banner(kind="signed_out").error(self.profile)
             raise BridgeError(
                 "not_sent",
                 phrase(

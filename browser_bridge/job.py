@@ -160,7 +160,7 @@ class Job:
         if self.suspended:
             return
         if self.record.receipt:
-            self.record.problem = error.problem
+            self.record.turn, self.record.problem = None, error.problem
             self._save()
         else:
             self.seat.store.forget_turn(self.turn.call_id)

@@ -92,14 +92,19 @@ def to_markdown(part: Part, reasoning: list[str]) -> tuple[str, bool]:
     """The message, and whether the copy button gave it."""
     copied = _LEADING_REASONING.sub("", part.copied or "")
     if copy_is_faithful(copied, part.html, reasoning):
-        return copied.strip(), True
+        return _trimmed(copied), True
     if not part.whole:
         raise BridgeError(
             "cut_off",
             phrase("The site draws only part of a code block, and has no way to copy it."),
         )
     text = part.verbatim if part.verbatim is not None else from_html(part.html)
-    return _LEADING_REASONING.sub("", text).strip(), False
+    return _trimmed(_LEADING_REASONING.sub("", text)), False
+
+
+def _trimmed(text: str) -> str:
+    """The first line keeps its indentation."""
+    return text.lstrip("\r\n").rstrip()
 
 
 def _letters(text: str) -> str:

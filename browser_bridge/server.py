@@ -67,6 +67,7 @@ class Server:
         try:
             await self._keep_house()
         finally:
+            self._stop.set()
             self.store.endpoint.unlink(missing_ok=True)
             server.close()
             await self.service.shut_down()

@@ -165,6 +165,8 @@ class Service:
                 job.task.cancel()
         if jobs:
             await asyncio.wait([job.task for job in jobs], timeout=8)
+        # A tab in the owner's own browser would otherwise stay open.
+        await asyncio.gather(*(seat.close() for seat in self.seats.values()))
         await self.browsers.close()
 
     def _start(self, job: Job) -> Job:

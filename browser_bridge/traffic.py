@@ -71,7 +71,7 @@ class Traffic:
             self._exchanges[request] = Exchange(
                 urlsplit(request.url).path, posted, time.monotonic()
             )
-            self.spoke |= posted
+            self.spoke |= posted or request.resource_type == "eventsource"
 
     def _answered(self, response: Response) -> None:
         if exchange := self._exchanges.get(response.request):

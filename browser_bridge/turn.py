@@ -15,7 +15,8 @@ from browser_bridge.messages import Answer, BridgeError, EndRule, Receipt
 from browser_bridge.traffic import Traffic
 from browser_bridge.wording import phrase
 
-SEND_BUTTON_SECONDS = 10
+IDLE_SECONDS = 30
+SEND_BUTTON_SECONDS = 15
 SEND_SECONDS = 8
 # How long a page may show neither an answer nor any sign of work.
 SILENCE_SECONDS = 180
@@ -37,11 +38,15 @@ class TurnOnPage:
     async def send(self, commit: Callable[[], None]) -> None:
         """`commit` is called at the last moment at which the prompt has certainly not left."""
         chat = self.chat
+        if not await chat.call("idle", chat.site, IDLE_SECONDS * 1000, seconds=IDLE_SECONDS):
+            raise BridgeError("not_sent", phrase("The page stays busy. %(advice)s", advice=REPAIR))
         self.insert_seconds = await chat.insert(self.prompt)
         button = None
         if self.profile.send and not (
             button := await chat.find(self.profile.send, SEND_BUTTON_SECONDS)
         ):
+            if banner := await chat.call("banner", chat.site):
+                raise Banner(**banner).error(self.profile)
             raise BridgeError(
                 "not_sent",
                 phrase("The send button is missing or disabled. %(advice)s", advice=REPAIR),

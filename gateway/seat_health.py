@@ -15,8 +15,8 @@ from core.models import Event
 from core.phrases import render
 from core.problems import Problem
 from gateway.exchange import safe_reason
-from gateway.models import FailureKind
-from gateway.seat_config import bridge, bridge_problems, own_sites
+from gateway.models import Channel
+from gateway.seat_config import PROTOCOL_NAME, bridge, bridge_problems, own_sites
 from gateway.seats import Seat, all_seats
 
 # A seat that has not been used for this long is opened, to see that it is still signed in.
@@ -101,6 +101,10 @@ def restart_bridge() -> None:
 
 def watch_seats() -> None:
     """A chore: probe unused seats, and log `seat.sign_in_needed` once for each sign-out."""
+    # A seat can also be retired as a plain channel, which knows nothing of its sign-in.
+    for channel in Channel.objects.filter(protocol=PROTOCOL_NAME).exclude(retired_at=None):
+        if bridge().store.seat_folder(seat_id := Seat.of(channel).id).exists():
+            bridge().reset(seat_id, sign_out=True)
     for seat in all_seats():
         if not (seat.channel and seat.channel.enabled):
             continue
@@ -112,7 +116,7 @@ def watch_seats() -> None:
 
 def _log_sign_in_change(seat: Seat) -> None:
     problem = bridge().status(seat.id).problem
-    if problem and problem.kind != FailureKind.SIGN_IN_NEEDED:
+    if problem and problem.kind != "sign_in_needed":
         return
     kinds = signed_in, needed = "seat.signed_in", "seat.sign_in_needed"
     logged = Event.objects.filter(subject=seat.id, kind__in=kinds).order_by("-id").first()

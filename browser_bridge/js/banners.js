@@ -32,7 +32,8 @@ async function awaitComposer(profile, find, ms) {
   if (find()) await calm(100, 1000);
   if (find()) await uncover(profile, find());
   if (find()) return { ready: true, banner: null };
-  return { ready: false, banner: bannerFacts(banners(profile)[0]) };
+  return { ready: false, banner: api.banner(profile) };
 }
 
+api.banner = (profile) => bannerFacts(banners(profile)[0]);
 api.ready = (profile, ms) => awaitComposer(profile, () => findComposer(profile), ms);

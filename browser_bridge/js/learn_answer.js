@@ -116,8 +116,9 @@ api.calibration = async (clues) => {
   const markers = seed ? recording.markersFor(answerLevels(seed)[0]) : [];
   const spans = [...recording.spans.values()];
   const composer = firstAlternative(recording.profile.composer).at(-1);
+  const echoed = recording.writes.some(({ data }) => data.includes(clues.nonce));
   return {
-    taken: Boolean(seed) || !composer || !draftOf(composer).includes(clues.nonce),
+    taken: Boolean(seed) || echoed || !composer || !draftOf(composer).includes(clues.nonce),
     answered: Boolean(seed),
     marked: markers.length > 0,
     working: spans.some(({ times }) => times.length % 2),

@@ -10,12 +10,16 @@ const NOT_SEND_WORDS =
   /attach|upload|file|voice|micro|dictat|record|clear|delete|reset|retry|rerun|undo|feedback|menu|上传|语音|清空/i;
 
 function likelyComposer() {
-  if (shownAmong(["input[type=password]"]).length) return null;
+  // A chat may have a field for an API key somewhere; a sign-in form has its password close by.
+  const passwords = shownAmong(["input[type=password]"]);
+  const signsIn = (element) =>
+    passwords.some((field) => element.localName === "input" || (element.form && holds(element.form, field)));
   const rate = (element) => {
     const own = [...element.attributes].map(({ value }) => value).join(" ");
     const around = lineage(element).slice(1, 5).map((up) => `${up.id} ${up.getAttribute("class")}`);
     const box = element.getBoundingClientRect();
-    if (box.width < 80 || box.height < 8 || element.matches("[role=combobox], [aria-hidden=true]")) return 0;
+    if (box.width < 80 || box.height < 8 || signsIn(element)) return 0;
+    if (element.matches("[role=combobox], [aria-hidden=true]")) return 0;
     return (
       (element.localName === "input" ? 1 : 4) +
       (CHAT_WORDS.test(own) ? 3 : 0) +

@@ -62,6 +62,12 @@ class Watch {
     );
   }
 
+  promptHasLeft() {
+    const { profile, transcript } = this;
+    if (!api.draft(profile).trim()) return true;
+    return !transcript.askedBefore && transcript.echoes(transcript.messages()).length > 0;
+  }
+
   view() {
     const stillMs = performance.now() - this.changed;
     if (stillMs >= this.profile.settle_ms) this.reported = this.changed;
@@ -71,13 +77,16 @@ class Watch {
       saw_busy: this.sawBusy,
       still_ms: stillMs,
       answered,
-      taken: this.sawBusy || answered || !api.draft(this.profile).trim(),
+      taken: this.sawBusy || answered || this.promptHasLeft(),
       can_resume: Boolean(this.resumeButton()),
       streams_ended: this.streamsEnded,
       banner: bannerFacts(this.newBanner()),
     };
   }
 }
+
+/** A marker that is already on would later pass for the end of this turn. */
+api.idle = async (profile, ms) => Boolean(await until(() => !shownAmong(profile.busy).length, ms));
 
 api.watch = (profile, prompt, reopened) => {
   watch?.stop();

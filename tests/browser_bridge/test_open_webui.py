@@ -72,7 +72,8 @@ def test_a_killed_bridge_reads_the_whole_answer_back(own_bridge, model, url, poo
         lambda: model.heard[before:] and own_bridge.store.record("call").receipt.conversation_url
     )
     psutil.Process(own_bridge.health().pid).kill()
-    model.script.hold.set()
+    # Longer than the quiet period, which must not pass the first half off as the answer.
+    threading.Timer(40, model.script.hold.set).start()
     answer = turn.result(300)
     assert (answer.text, answer.recovered) == (model.script.text, True)
     assert len(model.heard) == before + 1

@@ -6,6 +6,7 @@ from core import blobs
 from core.models import Event
 from core.problems import Refused
 from gateway import seat_health, seats
+from gateway.channels import retire_channel
 from gateway.failures import CallFailed
 from gateway.models import Channel
 from gateway.seat_config import SeatConfig, bridge
@@ -32,13 +33,14 @@ def no_bridge_left():
     bridge().stop()
 
 
+@pytest.fixture(scope="module")
+def gradio(tmp_path_factory):
+    with ModelServer() as server, serve("gradio", server, tmp_path_factory.mktemp("gradio")) as url:
+        yield server, url
+
+
 @pytest.mark.timeout(900)
 class TestWebChat(AnswerContract):
-    @pytest.fixture(scope="class")
-    def gradio(self, tmp_path_factory):
-        with ModelServer() as server, serve("gradio", server, tmp_path_factory.mktemp("g")) as url:
-            yield server, url
-
     @pytest.fixture
     def model(self, gradio):
         server, _ = gradio
@@ -106,6 +108,14 @@ def test_an_expired_sign_in_is_logged_once_for_the_owner(site):
     assert Event.objects.filter(kind="seat.sign_in_needed", subject=seat.id).count() == 1
 
 
+def test_a_seat_retired_as_a_channel_loses_its_sign_in(site):
+    seat = add(site, "sign-in")
+    retire_channel(seat.channel, actor="owner")
+    seat_health.watch_seats()
+    assert not bridge().store.sign_in(seat.id).exists()
+
+
+@pytest.mark.slow
 def test_a_repair_that_does_not_answer_keeps_the_old_profile(site):
     seat = add(site)
     replies = [Reply(), Reply("Something went wrong.", status=500)]

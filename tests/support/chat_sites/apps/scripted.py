@@ -14,9 +14,11 @@ async def words(prompt):
     async with httpx.AsyncClient(timeout=None) as client:
         request = client.stream("POST", URL, json={"messages": messages, "stream": True})
         async with request as response:
-            async for line in response.raise_for_status().aiter_lines():
-                if line.startswith("data: {"):
-                    choices = json.loads(line[6:])["choices"]
+            unread = ""
+            async for text in response.raise_for_status().aiter_text():
+                *events, unread = (unread + text).split("\n\n")
+                for event in events:
+                    choices = json.loads(event[6:])["choices"] if "{" in event else []
                     yield "".join(each["delta"].get("content") or "" for each in choices)
 
 
