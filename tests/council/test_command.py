@@ -74,6 +74,7 @@ def test_a_frozen_process_is_aborted_by_its_watchdog_and_reports_when_it_wakes(b
     with closing(sqlite3.connect(boss.home / "boss.sqlite3", timeout=30)) as database:
         database.execute("BEGIN IMMEDIATE")  # So that it is not frozen while holding this lock.
         process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
     wait_until(lambda: query(boss, "select status from council_council") == [("aborted",)])
     process.send_signal(signal.SIGCONT)
     assert process.wait(90) == 1

@@ -1,5 +1,6 @@
 """What the seats are shown."""
 
+from gateway.models import Channel
 from tests.council.cast import ROLES, Cast
 from tests.council.examples import BACKUPS
 
@@ -53,3 +54,15 @@ def test_other_seats_come_unnamed_shuffled_and_quoted_and_only_real_ids_are_offe
 
     assert offered("the Builder", "answers") == offered("You are the Opponent", "rulings") == ["O1"]
     assert offered("the Builder", "rulings") is None
+
+
+def test_a_small_model_gets_prompts_that_fit_and_a_schema_that_bounds_every_text(chamber):
+    Channel.objects.exclude(name="chair").update(small=True, window=8192, output_cap=2048)
+    assert chamber.hold().status == "consensus"
+    schema = next(each.schema for each in chamber.server.requests if each.contract == "statement")
+    objections = schema["properties"]["objections"]
+    assert schema["properties"]["position"]["maxLength"] == 400
+    assert (objections["maxItems"], objections["items"]["properties"]["text"]["maxLength"]) == (
+        2,
+        200,
+    )

@@ -102,6 +102,7 @@ def test_no_council_passes_a_round_that_the_watchdog_has_not_examined(chamber):
             with write():
                 frozen.extend(watchdogs())
                 frozen[0].suspend()
+                wait_until(lambda: frozen[0].status() == psutil.STATUS_STOPPED)
 
     council = chamber.start(Cast(R1=freeze))
     worker = threading.Thread(target=chamber.finish, args=[council])
