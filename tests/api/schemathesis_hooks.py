@@ -35,8 +35,17 @@ def before_call(context, case, kwargs):
         case.body = _tamed(case.body)
         if "protocol" in case.body or "preset" in case.body:
             case.body["base_url"] = OWN["url"]
-    # A made-up id reaches only the 404, so most are swapped for one that exists.
-    id = (case.path_parameters or {}).get("id")
-    known = OWN["ids"].get(case.path.split("/")[3])
-    if known and id and (choice := zlib.crc32(repr((id, case.body)).encode())) % 5:
-        case.path_parameters["id"] = known[choice % len(known)]
+    if (choice := zlib.crc32(repr((case.path_parameters, case.body)).encode())) % 7:
+        _make_plausible(case, choice)
+
+
+def _make_plausible(case, choice):
+    """Made-up ids, versions and keys reach only a refusal, so most requests get real ones."""
+    if known := OWN["ids"].get(case.path.split("/")[3]):
+        real = {"id": known[choice % len(known)], "key": "short"}
+        case.path_parameters = {name: real[name] for name in case.path_parameters or {}}
+    case.headers.pop("Idempotency-Key", None)
+    if isinstance(case.body, dict):
+        for name in ("version", "conversation_id", "channel", "attachments"):
+            case.body.pop(name, None)
+        case.body["client_request_id"] = case.id
