@@ -14,5 +14,5 @@ urlpatterns = [
     path("admin/login/", to_sign_in),
     path("admin/", admin.site.urls),
     # Not include(), which imports at once: a server that nobody has opened need not hold the pages.
-    path("", ("console.urls", "console", "console")),  # type: ignore[call-overload]
+    path("", ("console.urls", "console", "console")),
 ]

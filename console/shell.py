@@ -57,8 +57,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
 def choose_appearance(request: HttpRequest) -> HttpResponse:
     response = HttpResponse(status=204, headers={"HX-Refresh": "true"})
     cookies = {
-        "theme": (THEME_COOKIE, THEMES),
-        "language": (settings.LANGUAGE_COOKIE_NAME, dict(settings.LANGUAGES)),
+        "theme": (THEME_COOKIE, set(THEMES)),
+        "language": (settings.LANGUAGE_COOKIE_NAME, set(dict(settings.LANGUAGES))),
     }
     for name, (cookie, choices) in cookies.items():
         if (value := request.POST.get(name, "")) in choices:

@@ -1,5 +1,6 @@
 """Current result: a topic's open draft and latest plan, with what waits for the owner first."""
 
+import re
 from dataclasses import dataclass
 
 from django.db.models import Case, Exists, OuterRef, When
@@ -83,10 +84,10 @@ def current_result(request: HttpRequest, topic: Topic) -> Result:
     elif asked.get("draft"):
         draft = Draft.find(asked["draft"], topic=topic)
     waiting = plans.filter(Exists(inbox().filter(plan=OuterRef("pk"))))
-    page = asked.get("page", "")
+    page = int(number) if re.fullmatch("[0-9]{1,5}", number := asked.get("page", "")) else 0
     return Result(
-        draft=draft and DraftView(draft, int(page) if page.isdecimal() and len(page) < 6 else 0),
-        plan=plan and _view(plan, asked.get("task", "")),
+        draft=DraftView(draft, page) if draft else None,
+        plan=_view(plan, asked.get("task", "")) if plan else None,
         also_waiting=list(waiting.exclude(id=plan.id)[:_LISTED]) if plan else [],
         plans=page_of(request, plans, size=_LISTED, param="plans"),
         drafts=page_of(

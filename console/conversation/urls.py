@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from console.conversation import composer, page, upkeep
 
-of_a_topic = [
+of_a_topic: list[URLPattern | URLResolver] = [
     path("send", composer.send, name="send"),
     path("rename", upkeep.rename, name="rename-topic"),
     path("archive", upkeep.archive, name="archive-topic"),

@@ -7,6 +7,7 @@ from conversations.sources import numbered
 from conversations.topics import UNTITLED, rename_topic, store_messages, title_for
 from core.db import write
 from core.models import DataClass
+from gateway.choices import boss_channel
 from gateway.models import Channel
 from orchestrator.chat.messages import options_of, require_sendable
 from orchestrator.planner.services import request_draft
@@ -28,6 +29,7 @@ def send_goal(
     """The attachments become the plan's sources."""
     topic = Topic.find(topic.id)
     require_sendable(topic, attachments, data_class)
+    channel = channel or boss_channel()
     files = {each.id: each for each in attachments}
     draft = request_draft(
         text,
@@ -46,7 +48,7 @@ def send_goal(
         data_class=draft.data_class,
         attachments=list(files),
         links={"draft": draft.id},
-        options=options_of(draft.channel, draft.effort, draft.profile),
+        options=options_of(channel, draft.effort, draft.profile),
     )
     store_messages(message, actor=actor)
     if topic.title == UNTITLED:

@@ -11,6 +11,13 @@ from playwright.sync_api import expect
 from tests.support.paths import ROOT
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+# A size, a locale and a theme.
+SETTINGS = [
+    pytest.param(DESKTOP, "en-US", "light", id="desktop-en"),
+    pytest.param(PHONE, "zh-CN", "dark", id="phone-zh"),
+    pytest.param(DESKTOP, "zh-CN", "dark", id="desktop-zh", marks=pytest.mark.slow),
+    pytest.param(PHONE, "en-US", "light", id="phone-en", marks=pytest.mark.slow),
+]
 AXE = "axe-core@4.14.1"
 
 _LAYOUT_FAULTS = """() => {

@@ -13,11 +13,13 @@ class Office(ExitStack):
         self.boss, self.model, self.browser = boss, model, browser
         self.server = boss.up()
         self.url, self._cookies = self.server.url, []
+        # For every page, unless it is opened with its own.
+        self.options = {"viewport": DESKTOP}
 
-    def visitor(self, viewport=DESKTOP, **options):
+    def visitor(self, **options):
         """A page that has not signed in. Script errors and outside requests fail the test."""
         page = self.enter_context(
-            open_page(self.browser, viewport=viewport, base_url=self.url, **options)
+            open_page(self.browser, base_url=self.url, **self.options | options)
         )
         forbid_outside_requests(page, self.url)
         self.callback(_assert_quiet, page)

@@ -4,27 +4,52 @@ import re
 import threading
 
 import pytest
+from django.utils import translation
+from django.utils.translation import gettext as say
 from playwright.sync_api import expect
 
-from tests.console.audits import PHONE, audit
+from tests.console.audits import SETTINGS, audit
 from tests.support.model_server import Reply
 from tests.support.plans import GUIDE, outside_task, plan, review, task
 
 FOR_THE_OWNER = [{"id": "tone", "text": "Reads kindly", "method": "owner"}]
 
 
+@pytest.fixture(
+    autouse=True,
+    params=[
+        pytest.param(each.values, id=each.id, marks=() if each is SETTINGS[0] else pytest.mark.slow)
+        for each in SETTINGS
+    ],
+)
+def setting(request, office):
+    """Each journey at each size and in each language. `say` gives the words that are on show."""
+    viewport, locale, scheme = request.param
+    office.options = {"viewport": viewport, "locale": locale, "color_scheme": scheme}
+    with translation.override(translation.get_supported_language_variant(locale.lower())):
+        yield
+
+
 def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
+    return within.get_by_role("button", name=say(name), exact=True)
+
+
+def field(within, label):
+    return within.get_by_label(say(label), exact=True)
+
+
+def pane(page, name):
+    """A phone shows the chat or the result. A desktop shows both, and has no such tabs."""
+    if (tab := page.locator(f"[data-show={name}]")).is_visible():
+        press(page, tab)
 
 
 def card(page, key):
-    return page.locator(
-        "article.task", has=page.locator(f"h4 > a:text-is('Write {key}')")
-    )
+    return page.locator("article.task", has=page.locator(f"h4 > a:text-is('Write {key}')"))
 
 
 def expect_status(page, key, status):
-    expect(card(page, key).locator("> header > .badge")).to_have_text(status)
+    expect(card(page, key).locator("> header > .badge")).to_have_text(say(status))
 
 
 def press(page, target, key="Enter"):
@@ -45,24 +70,24 @@ def write(page, target, text):
 def test_from_the_sign_in_link_to_an_accepted_result_by_keyboard_alone(office):
     page, script = office.visitor(), office.model.script
     page.goto(office.server.link)
-    write(page, page.get_by_label("New password"), "a long pass phrase")
-    write(page, page.get_by_label("The same again"), "a long pass phrase")
+    write(page, field(page, "New password"), "a long pass phrase")
+    write(page, field(page, "The same again"), "a long pass phrase")
     page.keyboard.press("Enter")
 
-    press(page, page.get_by_role("link", name="Use an API key"))
-    write(page, page.get_by_label("Base URL"), office.model.url)
-    write(page, page.get_by_label("API key"), "sk-loopback-only")
+    press(page, page.get_by_role("link", name=say("Use an API key")))
+    write(page, field(page, "Base URL"), office.model.url)
+    write(page, field(page, "API key"), "sk-loopback-only")
     press(page, button(page, "List models"))
     press(page, button(page, "scripted"))
-    press(page, page.get_by_text("Protocol, limits, prices and trust"))
-    press(page, page.get_by_label("Trust its reviews"), "Space")
+    press(page, page.get_by_text(say("Protocol, limits, prices and trust")))
+    press(page, field(page, "Trust its reviews without the exam"), "Space")
     press(page, button(page, "Test and save"))
-    press(page, page.get_by_role("link", name="backing up a home NAS"))
+    press(page, page.get_by_role("link", name=say("Write a short guide to backing up a home NAS")))
     press(page, button(page, "Draft a plan"))
 
     press(page, button(page, "Ask for changes"))
     script.plan = plan(task(), task("summary", depends_on=["guide"]))
-    write(page, page.get_by_label("What to change"), "Add a summary")
+    write(page, field(page, "What to change"), "Add a summary")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".node")).to_have_count(2)
 
@@ -72,15 +97,15 @@ def test_from_the_sign_in_link_to_an_accepted_result_by_keyboard_alone(office):
     expect(page.locator(".node.busy")).to_contain_text("Write guide")
     may_finish.set()
     expect(page.locator(".node.good")).to_have_count(2)
-    expect(card(page, "summary")).to_contain_text("Accepted automatically.")
+    expect(card(page, "summary")).to_contain_text(say("Accepted automatically."))
 
+    pane(page, "chat")
     press(page, page.locator("#messages").get_by_role("link", name="summary.md"))
-    expect(page.locator("h1")).to_contain_text("Accepted")
+    expect(page.locator("h1")).to_contain_text(say("Accepted"))
     expect(page.locator(".preview mark").first).to_have_text("Backing up a home NAS")
 
 
-@pytest.mark.parametrize("options", [{}, pytest.param({"viewport": PHONE}, marks=pytest.mark.slow)])
-def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office, options):
+def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office):
     def reviewer(request):
         first_try = "(weak)" in request.prompt and "Run a drill" not in request.prompt
         return review(request, "rework" if first_try else "accept")
@@ -89,7 +114,7 @@ def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office, options
     judged = [task(key, criteria=FOR_THE_OWNER) for key in ("good", "bad")]
     others = task("weak"), task("child", depends_on=["good"]), outside_task("outside")
     (topic,) = office.seed(plan(*judged, *others))
-    page = office.page(**options)
+    page = office.page()
     page.goto(f"/topics/{topic}")
     dialog = page.get_by_role("dialog")
     for key, status in {
@@ -108,18 +133,18 @@ def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office, options
 
     office.model.script.work = f"{GUIDE} Run a drill."
     button(card(page, "weak"), "Correct").click()
-    expect(dialog.get_by_label("What to change")).to_have_value(re.compile("Add a restore drill"))
+    expect(field(dialog, "What to change")).to_have_value(re.compile("Add a restore drill"))
     button(dialog, "Run the correction").click()
     expect_status(page, "weak", "Done")
 
     button(card(page, "outside"), "Deliver").click()
-    dialog.get_by_label("The file for").set_input_files(
+    dialog.locator("[type=file]").set_input_files(
         {"name": "a.md", "mimeType": "text/plain", "buffer": GUIDE.encode()}
     )
     button(dialog, "Deliver").click()
     expect_status(page, "outside", "Done")
 
-    card(page, "good").get_by_text("History").click()
+    card(page, "good").get_by_text(say("History")).click()
     button(card(page, "good"), "Reopen").click()
     button(dialog, "Reopen").click()
     expect(card(page, "good")).to_contain_text("Later tasks may be out of date.")
@@ -133,20 +158,24 @@ def test_a_refresh_keeps_what_is_being_typed_and_a_stale_dialog_changes_nothing(
     for each in (page, elsewhere):
         each.goto(f"/topics/{topic}")
         expect_status(each, "guide", "Needs your decision")
-    page.get_by_label("Message").fill("Half a thought")
+    pane(page, "chat")
+    field(page, "Message").fill("Half a thought")
+    pane(page, "result")
     button(page, "Reject").click()
-    page.get_by_label("Note").fill("Not what I")
+    field(page, "Note (optional)").fill("Not what I")
 
     button(elsewhere, "Accept").click()
-    expect(page.locator("#plan-head .badge")).to_have_text("Done")
+    expect(page.locator("#plan-head .badge")).to_have_text(say("Done"))
     page.keyboard.type(" meant")
     button(page.get_by_role("dialog"), "Reject").click()
-    expect(page.get_by_role("dialog")).to_contain_text("This changed in the meantime")
-    expect(page.get_by_label("Note")).to_have_value("Not what I meant")
+    expect(page.get_by_role("dialog")).to_contain_text(
+        say("This changed in the meantime. Reload, and try again.")
+    )
+    expect(field(page, "Note (optional)")).to_have_value("Not what I meant")
 
     page.reload()
     expect_status(page, "guide", "Done")
-    expect(page.get_by_label("Message")).to_have_value("Half a thought")
+    expect(field(page, "Message")).to_have_value("Half a thought")
 
 
 def test_an_answer_streams_stops_and_is_retried_with_its_attachments(office):
@@ -157,7 +186,7 @@ def test_an_answer_streams_stops_and_is_retried_with_its_attachments(office):
     with page.expect_file_chooser() as picker:
         button(page, "Attach").click()
     picker.value.set_files({"name": "picked.txt", "mimeType": "text/plain", "buffer": b"Two disks"})
-    page.get_by_label("Message").evaluate(
+    field(page, "Message").evaluate(
         """(box) => {
           const holding = (name) => {
             const transfer = new DataTransfer();
@@ -171,8 +200,8 @@ def test_an_answer_streams_stops_and_is_retried_with_its_attachments(office):
           }
         }"""
     )
-    button(page, "Remove unwanted.txt").click()
-    page.get_by_label("Message").fill("How many copies?")
+    page.locator("#attached button", has_text="unwanted.txt").click()
+    field(page, "Message").fill("How many copies?")
     page.keyboard.press("Enter")
     expect(page.locator(".streaming")).to_contain_text("Three 🗄 copies, and")
     prompt = office.model.requests[0].prompt
@@ -184,10 +213,10 @@ def test_an_answer_streams_stops_and_is_retried_with_its_attachments(office):
     office.model.script.work = Reply(pieces=["Keep ", "🗄 ", "three."], pause=0.05, hang=True)
     button(page, "Retry").click()
     expect(page.locator(".streaming")).to_have_text("Keep 🗄 three.")
-    page.get_by_label("Message").fill("Thanks")
+    field(page, "Message").fill("Thanks")
     page.keyboard.press("Enter")
     expect(page.locator(".bubble").last).to_have_text("Thanks")
-    expect(page.get_by_label("Message")).to_have_value("")
+    expect(field(page, "Message")).to_have_value("")
 
 
 def test_a_page_shows_a_lost_connection_and_catches_up_after_a_restart(office):
@@ -197,16 +226,17 @@ def test_a_page_shows_a_lost_connection_and_catches_up_after_a_restart(office):
     expect_status(page, "guide", "Needs your decision")
     task_id = card(page, "guide").get_attribute("id").removeprefix("task-")
     office.server.crash()
-    expect(page.get_by_text("The connection is lost")).to_be_visible()
-    page.get_by_label("Message").fill("Still here?")
+    expect(page.locator("#offline")).to_be_visible()
+    pane(page, "chat")
+    field(page, "Message").fill("Still here?")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("The server did not answer")).to_be_visible()
+    expect(page.locator("#composer [role=alert]")).to_be_visible()
 
     office.boss("decide", task_id, "accept")
     office.boss.up(port=office.url.rpartition(":")[2])
     expect_status(page, "guide", "Done")
-    expect(page.get_by_text("The connection is lost")).to_be_hidden()
-    expect(page.get_by_label("Message")).to_have_value("Still here?")
+    expect(page.locator("#offline")).to_be_hidden()
+    expect(field(page, "Message")).to_have_value("Still here?")
 
 
 def test_a_preview_says_that_its_file_is_missing_and_loads_once_it_is_back(office):
@@ -216,9 +246,10 @@ def test_a_preview_says_that_its_file_is_missing_and_loads_once_it_is_back(offic
     expect_status(page, "guide", "Done")
     blobs = office.boss.home / "blobs"
     away = blobs.rename(office.boss.home / "unmounted")
-    page.get_by_role("link", name="Open with its evidence").click()
+    pane(page, "result")
+    page.get_by_role("link", name=say("Open with its evidence")).click()
     expect(page.locator("#detail .preview .notice")).to_be_visible()
-    expect(page.locator("#detail .lines")).to_contain_text("Reviewer accepts")
+    expect(page.locator("#detail .lines")).to_contain_text(say("Reviewer accepts"))
     away.replace(blobs)
     button(page, "Retry").click()
     expect(page.locator(".preview mark").first).to_be_visible()

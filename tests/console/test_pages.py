@@ -7,15 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console import scene
-from tests.console.audits import DESKTOP, PHONE, faults_of
-
-slow = pytest.mark.slow
-SETTINGS = [
-    pytest.param(DESKTOP, "en-US", "light", id="desktop-en"),
-    pytest.param(PHONE, "zh-CN", "dark", id="phone-zh"),
-    pytest.param(DESKTOP, "zh-CN", "dark", id="desktop-zh", marks=slow),
-    pytest.param(PHONE, "en-US", "light", id="phone-en", marks=slow),
-]
+from tests.console.audits import SETTINGS, faults_of
 
 
 class Tour:
@@ -95,6 +87,23 @@ def test_no_page_overflows_covers_a_control_or_fails_axe(office, request, viewpo
     }
     for what, path in pages.items():
         tour.look(what, path)
+    page.goto(f"/topics/{awkward}")
+    page.locator('[hx-get$="/rework"]').click()
+    office.model.script.work = (
+        scene.CHINESE + "\n\n" + "每月核对一次账单，并且记下恢复所用的时间。" * 30
+    )
+    page.locator("#dialog .primary").click()
+    expect(page.locator('[hx-get$="/reopen"]')).to_be_attached()
+    page.goto(page.locator('#result a[href^="/deliverables/"]').first.get_attribute("href"))
+    page.locator(".changes > summary").click()
+    page.locator(".diff").scroll_into_view_if_needed()
+    tour.look("versions")
     page.context.clear_cookies()
     tour.look("sign-in", "/login")
     assert tour.faults == []
+
+
+def test_the_audit_notices_overflow_a_covered_control_and_a_missing_label(page):
+    page.set_content('<p style="width: 200vw"><input><i style="position: fixed; inset: 0"></i>')
+    found = " ".join(faults_of(page))
+    assert all(each in found for each in ("overflows: <html", "covered: <input", "label: <input"))
