@@ -149,10 +149,12 @@ def _claimed(claim: "Claim | File[bytes]") -> Evidence:
         data, kind, criterion = claim.read(MAX_EVIDENCE_BYTES + 1), Kind.LOG.value, ""
         claim.seek(0)
     else:
-        data = b"".join(chunk for each in claim.inline()[:1] for chunk in each.chunks)
+        given = claim.inline()
+        data = b"".join(given[0].chunks) if len(given) == 1 else b""
         kind, criterion = claim.kind, claim.criterion
     if not 0 < len(data) <= MAX_EVIDENCE_BYTES:
-        raise Refused("bad_evidence", phrase("Each piece of evidence needs content, up to 16 MiB."))
+        reason = phrase("Give each piece of evidence one content, of at most 16 MiB.")
+        raise Refused("bad_evidence", reason)
     mime, text = sniff(data[:4096]), None
     if mime is None:
         try:
