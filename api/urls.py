@@ -57,6 +57,7 @@ urlpatterns = [
     route("deliverables/<id>/preview", get=deliverables.preview_deliverable),
     route("deliverables/<id>/access", get=deliverables.access_deliverable),
     route("deliverables/<id>/download", get=deliverables.download_deliverable),
+    route("deliverables/<id>/attestations", post=deliveries.attest),
     route("deliverables/<id>/rollback", post=deliverables.roll_back_deliverable),
     route("evidence/<id>/download", get=deliverables.download_evidence),
     route("sources", get=sources.list_sources, post=sources.upload_source),

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import shutil
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -14,27 +15,36 @@ from deliverables.models import Deliverable
 from plans.models import Plan
 
 _PATHS_TOLD = 20
+_ENDINGS = {"http": ".response.json", "screenshot": ".png"}
 
 
 def save_deliverables(plan: Plan, folder: Path) -> None:
     """Where two tasks use one name, each gets a folder named by its task's id."""
-    files = Deliverable.objects.filter(task__plan=plan, current=True).exclude(sha256="")
-    deliverables = list(files.select_related("task").order_by("id"))
+    current = Deliverable.objects.filter(task__plan=plan, current=True)
+    deliverables = list(current.select_related("task").order_by("id"))
     uses = Counter(
         each["name"].casefold()
         for expected in plan.tasks.values_list("expected", flat=True)
         for each in expected
     )
-    for number, each in enumerate(deliverables):
-        shared_name = uses[each.name.casefold()] > 1
-        target = folder / (each.task.key if shared_name else "") / each.name
+    files = ((each, *file) for each in deliverables for file in _files(each))
+    for number, (each, name, sha256) in enumerate(files):
+        target = folder / (each.task.key if uses[each.name.casefold()] > 1 else "") / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        with blobs.read_back(each.sha256) as stored:
+        with blobs.read_back(sha256) as stored:
             make_way(target)
             shutil.copyfile(stored, target)
         if number < _PATHS_TOLD:
             state = each.get_status_display()
             tell(_("Saved %(path)s (%(state)s).") % {"path": target, "state": state})
+
+
+def _files(deliverable: Deliverable) -> Iterable[tuple[str, str]]:
+    """A site or a commit has no bytes of its own, so what was read of it is saved."""
+    if deliverable.sha256:
+        return [(deliverable.name, deliverable.sha256)]
+    read = deliverable.evidence.exclude(verification=None).filter(criterion="").order_by("id")
+    return {deliverable.name + _ENDINGS.get(each.kind, ""): each.sha256 for each in read}.items()
 
 
 def make_way(target: Path) -> None:

@@ -16,6 +16,9 @@ INTEGRITY = "task:integrity"
 _OWN_CHECKS = {
     INTEGRITY: phrase("The file is whole, and is what its name says"),
     "task:citations": phrase("Every quoted citation is in its source"),
+    "task:cited": phrase("It cites its sources"),
+    "task:comparison": phrase("It compares the options in a table, from the sources"),
+    "task:tests": phrase("Its test log shows no failure"),
     "task:figures": phrase("Its figures are the computed ones"),
 }
 

@@ -21,7 +21,7 @@ _FILES = (Location.INLINE, Location.BLOB)
 # Where a deliverable must be for a verifier to prove it: a text about a deployment is not one.
 _PROVABLE_AT: dict[str, tuple[str, ...]] = {
     "knowledge.answer": _FILES,
-    "document": _FILES,
+    "document": (*_FILES, Location.URL),
     "file": _FILES,
     "media": _FILES,
     "data.output": _FILES,

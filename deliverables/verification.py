@@ -4,19 +4,30 @@ import os
 import socket
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from core import audit, blobs, switches
 from deliverables.casefile import INTEGRITY, CaseFile
 from deliverables.models import Deliverable, Evidence, VerificationRun
-from deliverables.readers import Reader, Reading, stored, unread
+from deliverables.readers import (
+    Reader,
+    Reading,
+    commit,
+    reference,
+    site,
+    stored,
+    unread,
+    with_checks,
+)
 from gateway.redaction import has_placeholder
 from verifiers.expectation import Expectation
-from verifiers.report import Check, Report, finding
+from verifiers.report import Check, finding
 
+# Any other location is a reference that we cannot read.
 READERS: dict[str, Reader] = {
     Deliverable.Location.INLINE: stored.read,
     Deliverable.Location.BLOB: stored.read,
+    Deliverable.Location.URL: site.read,
+    Deliverable.Location.GIT: commit.read,
 }
 
 
@@ -35,10 +46,8 @@ def verify(case: CaseFile, own_checks: OwnChecks | None = None) -> None:
         }
         started = time.perf_counter()
         reading = _read(deliverable, expectations, case, switched_on=switched_on)
-        if own_checks and (report := reading.report).text is not None:
-            checks = {**report.checks, **own_checks(deliverable, report.text, case)}
-            parts = report.verifier, report.version, report.facts, report.integrity
-            reading = replace(reading, report=Report.of(*parts, checks, report.text))
+        if own_checks and (text := reading.report.text) is not None:
+            reading = with_checks(reading, own_checks(deliverable, text, case))
         run = _run(deliverable, reading, expectations, time.perf_counter() - started)
         case.verifications[deliverable.id] = run
         for evidence in reading.evidence:
@@ -76,10 +85,8 @@ def _read(
 ) -> Reading:
     if not switched_on:
         return unread(finding("The verifiers are switched off.", "switched-off", "inconclusive"))
-    if deliverable.location not in READERS:
-        return unread(finding("No verifier reads this location.", "no-verifier", "inconclusive"))
     try:
-        return READERS[deliverable.location](deliverable, expectations, case)
+        return READERS.get(deliverable.location, reference.read)(deliverable, expectations, case)
     except blobs.BlobDamaged as damaged:
         return unread(finding(damaged.reason["template"], damaged.code))
 

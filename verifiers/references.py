@@ -20,7 +20,7 @@ FORMATS = {
         r"@(?:sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})",
         "team/app@sha256:<64 hex digits>",
     ),
-    "git": (r"[^\s@]+@(?:[0-9a-fA-F]{7,64}\.\.)?[0-9a-fA-F]{7,64}", "repository@<commit id>"),
+    "git": (r"(?:[^\s@]+@)?(?:[0-9a-fA-F]{7,64}\.\.)?[0-9a-fA-F]{7,64}", "repository@<commit id>"),
     "database": (rf"{_NAME}[@#]{_NAME}", "shop/orders@0042_add_index"),
     "operation": (r"\w[\w.:/#-]{2,}", "change-2031"),
     "receipt": (r"\w[\w.:/#@=+ -]{2,}", "bank:TX-20931"),

@@ -72,7 +72,7 @@ class DraftDocument(StatefulDocument):
     replaces_id: str | None
     predecessor_id: str | None
     plan_id: str | None = Field(description="The plan that confirming it created.")
-    channel_id: str
+    channel_id: str | None
     sources: dict[str, SourceDocument]
     intent: str = ""
     summary: str = ""

@@ -18,7 +18,7 @@ from core import blobs
 from core.models import Scope
 from core.phrases import phrase
 from core.problems import Refused
-from deliverables import delivery
+from deliverables import attestation, delivery
 from deliverables.delivery import Parcel
 from deliverables.evidence import gather
 from deliverables.models import Deliverable, Evidence
@@ -45,7 +45,7 @@ Line = Annotated[str, Field(max_length=4000)]
 class Claim(Content):
     """A log or a receipt. It is the deliverer's own word, so alone it accepts nothing."""
 
-    kind: Annotated[str, one_of([Kind.LOG, Kind.RECEIPT, Kind.SCREENSHOT])] = Kind.LOG.value
+    kind: Annotated[str, one_of(Evidence.ATTACHABLE)] = Kind.LOG.value
     criterion: str = Field("", max_length=280, description="The criterion that it bears on.")
 
 
@@ -117,6 +117,21 @@ def deliver(caller: Caller, id: str, body: Delivery) -> Commit:
             version=body.version,
         )
     ]
+
+
+class Attestation(Claim):
+    commit: str = Field(max_length=64, description="The commit that was tested.")
+
+
+def shown_attested(id: str) -> DeliverableDocument:
+    return describe_deliverable(Deliverable.find(id))
+
+
+@writes(Scope.DELIVER, shown_attested, 201)
+def attest(caller: Caller, id: str, body: Attestation) -> Commit:
+    """Give the test log of a delivered commit, with a token other than the deliverer's."""
+    log = _claimed(body)
+    return lambda: attestation.attest(id, log, body.commit, actor=caller.actor).deliverable_id
 
 
 def _expected(task: Task, body: Delivery, name: str) -> dict[str, str]:

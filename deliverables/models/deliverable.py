@@ -86,10 +86,26 @@ class Evidence(Record):
         SCREENSHOT = "screenshot", _("Screenshot")
         LOG = "log", _("Log")
         RECEIPT = "receipt", _("Receipt")
+        # The papers that a reference needs: see verifiers.references.
+        BUILD_ORIGIN = "build_origin", _("Build origin")
+        MIGRATION = "migration", _("Migration")
+        BACKUP = "backup", _("Backup")
+        ROLLBACK = "rollback", _("Rollback")
+        STATE_BEFORE = "state_before", _("State before")
+        STATE_AFTER = "state_after", _("State after")
+        OBSERVATION_WINDOW = "observation_window", _("Observation window")
+        LAST_RUN = "last_run", _("Last run")
         NOTE = "note", _("Your note")
         SNAPSHOT = "snapshot", _("Source snapshot")
         # Derived from the sources for the writer: computed figures, or notes on a long source.
         WORKING = "working", _("Working material")
+
+    # What a deliverer may attach. The other kinds are made only by the product.
+    ATTACHABLE = tuple(
+        kind
+        for kind in Kind.values
+        if kind not in ("content", "http", "note", "snapshot", "working")
+    )
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="evidence")
     attempt = models.PositiveIntegerField()

@@ -10,6 +10,7 @@ from deliverables.readers import Reading
 from verifiers.citations import Snapshot
 from verifiers.engine import verify_file
 from verifiers.expectation import Expectation
+from verifiers.report import Report
 
 
 def read(
@@ -34,11 +35,20 @@ def read(
         text=report.text,
         sha256=deliverable.sha256,
         mime=report.facts["mime"],
-        # A test log says what its author wants it to say.
-        claimed=bool(report.facts.get("test_log")),
+        claimed=_is_a_claim(deliverable, report, case),
         supplied_by=deliverable.author,
     )
     return Reading(report, [content])
+
+
+def _is_a_claim(deliverable: Deliverable, report: Report, case: CaseFile) -> bool:
+    """A log says what its author wants it to say, until someone else gives the same bytes."""
+    is_log = report.facts.get("test_log") or deliverable.name.lower().endswith((".log", ".tap"))
+    attested = any(
+        each.kind == Evidence.Kind.LOG and not each.claimed and each.sha256 == deliverable.sha256
+        for each in case.evidence
+    )
+    return bool(is_log) and not attested
 
 
 def _snapshots(case: CaseFile) -> dict[str, Snapshot] | None:

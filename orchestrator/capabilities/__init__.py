@@ -1,6 +1,14 @@
 """The capability catalogue. What is not listed here does not exist."""
 
-from orchestrator.capabilities import comparison, council, external, reasoning
+from orchestrator.capabilities import (
+    comparison,
+    council,
+    external,
+    reasoning,
+    research,
+    site,
+    tables,
+)
 from orchestrator.capabilities.work import Worker
 from plans.capability import Catalogue
 
@@ -8,7 +16,10 @@ WORKERS: dict[str, Worker] = {
     worker.capability.id: worker
     for worker in (
         reasoning.WORKER,
+        research.WORKER,
         comparison.WORKER,
+        tables.WORKER,
+        site.WORKER,
         council.WORKER,
         external.WORKER,
     )

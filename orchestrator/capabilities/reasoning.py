@@ -1,8 +1,14 @@
 from core.phrases import phrase
-from orchestrator.capabilities.snapshots import whole_sources
-from orchestrator.capabilities.work import Worker
+from deliverables.delivery import Parcel
+from orchestrator.capabilities.snapshots import caveats, snapshots, whole_sources
+from orchestrator.capabilities.work import Work, Worker
 from orchestrator.capabilities.writing import writable, write_deliverables
 from plans.capability import Capability
+
+
+def _write(work: Work) -> list[Parcel]:
+    return write_deliverables(work, "work/reasoning", whole_sources(work), caveats(snapshots(work)))
+
 
 WORKER = Worker(
     Capability(
@@ -21,5 +27,5 @@ WORKER = Worker(
         verifiers=("integrity", "text", "json", "table"),
         rule=writable,
     ),
-    lambda work: write_deliverables(work, "work/reasoning", whole_sources(work)),
+    _write,
 )

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from conversations.models import Source
 from conversations.sources import load_sources
 from core import blobs
-from core.db import release_connection, write
-from core.phrases import phrase
+from core.db import release_connection
+from core.phrases import Phrase, phrase
 from core.problems import Refused
 from deliverables.evidence import gather, text_of
 from deliverables.inputs import Material
@@ -32,28 +32,34 @@ def snapshots(work: Work) -> list[Evidence]:
     release_connection()
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         taken = list(pool.map(_take, sources, sources.values()))
-    for each in taken:
-        each.task, each.attempt = task, task.attempt
-    with write():
-        work.lease.check()
-        Evidence.objects.bulk_create(taken)
+    work.keep(*taken)
     return sorted(taken, key=lambda each: each.id)
 
 
 def whole_sources(work: Work) -> list[Material]:
     """Every source's text, or a refusal: a writer is never left to guess at a missing input."""
     taken = snapshots(work)
-    for each in taken:
-        if not each.accessible:
-            raise Refused(
-                "source_unread",
-                phrase(
-                    "The source %(label)s could not be read. %(why)s",
-                    label=each.details["label"],
-                    why=each.details["why"],
-                ),
-            )
-    return [Material(each.details["label"], text_of(each), each.source) for each in taken]
+    if unread := [why_unread(each) for each in taken if not each.accessible]:
+        raise Refused("source_unread", phrase("%(reasons)s", reasons=unread))
+    return [material(each) for each in taken]
+
+
+def material(snapshot: Evidence) -> Material:
+    return Material(snapshot.details["label"], text_of(snapshot), snapshot.source)
+
+
+def why_unread(snapshot: Evidence) -> Phrase:
+    label, why = snapshot.details["label"], snapshot.details["why"]
+    return phrase("The source %(label)s could not be read. %(why)s", label=label, why=why)
+
+
+def caveats(taken: list[Evidence]) -> list[Phrase]:
+    """Why a source's text may be incomplete or wrong."""
+    return [
+        phrase("%(label)s: %(caveat)s", label=each.details["label"], caveat=caveat)
+        for each in taken
+        for caveat in each.details.get("caveats", [])
+    ]
 
 
 def _take(key: str, source: Source) -> Evidence:

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from core.db import write
 from core.jobs import Lease
 from core.phrases import phrase
 from core.problems import Refused
 from deliverables.delivery import Parcel
+from deliverables.models import Evidence
 from deliverables.verification import OwnChecks
 from gateway.models import Channel
 from gateway.requests import Answer, Request, Turn
@@ -36,6 +38,17 @@ class Work:
         """One call on the task's channel. The same `step` is never sent twice in an attempt."""
         fields = call_fields(self.task, "work", step) | {"max_output": self.max_output} | fields
         return self.send(Request(self.channel, turns, **fields))
+
+    @write()
+    def keep(self, *evidence: Evidence) -> None:
+        """Record what went into the work. A step that runs again adds nothing twice."""
+        self.lease.check()
+        task = self.task
+        kept = set(task.evidence.filter(attempt=task.attempt).values_list("kind", "source"))
+        for each in evidence:
+            each.task, each.attempt = task, task.attempt
+            each.data_class = each.data_class or task.data_class
+        Evidence.objects.bulk_create(e for e in evidence if (e.kind, e.source) not in kept)
 
     def send(self, request: Request) -> Answer:
         # The lease is checked as the call is reserved, so none starts after a pause or a cancel.

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from django.utils import translation
+
 from conversations.models import Source
 from core import blobs
-from core.phrases import Phrase, phrase
-from core.prompts import render_prompt
+from core.phrases import Phrase, phrase, render
+from core.prompts import LOCALES, render_prompt
 from deliverables.delivery import Parcel, text_parcel
 from deliverables.inputs import Material, plan_goal, upstream_material
 from deliverables.models import Deliverable
@@ -22,7 +24,12 @@ _MARKDOWN = (".md", ".markdown", "")
 
 
 def write_deliverables(
-    work: Work, prompt: str, sources: Sequence[Material], limits: Sequence[Phrase] = ()
+    work: Work,
+    prompt: str,
+    sources: Sequence[Material],
+    limits: Sequence[Phrase] = (),
+    *,
+    state_limits: bool = False,
 ) -> list[Parcel]:
     """`prompt` names the system prompt. Each later deliverable sees those written before it."""
     task, language = work.task, work.task.plan.language
@@ -30,7 +37,7 @@ def write_deliverables(
     criteria = [each for each in task.current_criteria() if not each.built_in]
     parcels: list[Parcel] = []
     for name in (each["name"] for each in task.expected):
-        system = render_prompt(prompt, language, name=name, cites=bool(sources))
+        system = render_prompt(prompt, language, name=name, cites=any(each.id for each in sources))
         user = render_prompt(
             "work/task",
             language,
@@ -44,6 +51,8 @@ def write_deliverables(
         )
         answer = work.ask(f"write:{len(parcels)}", [Turn("system", system), Turn("user", user)])
         text = _unwrapped(answer.text.strip(), name) + "\n"
+        if state_limits and limits and PurePath(name).suffix.lower() in (*_MARKDOWN, ".txt"):
+            text += _limits_section(limits, language)
         parcels.append(text_parcel(name, text, author=answer.model, limits=limits))
         inputs.append(Material(name, text))
     return parcels
@@ -61,6 +70,13 @@ def writable(task: TaskSpec, sources: Mapping[str, Source]) -> Iterator[Phrase]:
     for key, source in sources.items():
         if source.kind == Source.Kind.REPOSITORY:
             yield phrase("the source %(id)s is a repository, which it cannot read.", id=key)
+
+
+def _limits_section(limits: Sequence[Phrase], language: str) -> str:
+    """Written by code, so that the model cannot leave out what it was not able to read."""
+    with translation.override(LOCALES[language]):
+        lines = [render(phrase("Limits:")), "", *(f"- {render(each)}" for each in limits)]
+    return "\n---\n\n" + "\n".join(lines) + "\n"
 
 
 def _previous_version(work: Work, name: str) -> str | None:

@@ -80,13 +80,20 @@ class Planner:
         return list(self._overreach(answer)) or plan_errors(answer, self.sources, CATALOGUE, setup)
 
     def _overreach(self, answer: PlanSpec) -> Iterator[Phrase]:
-        """Options can publish a chat or lift a cap, so a model may only repeat the owner's."""
+        """Options can publish a chat or lift a cap, and steps can submit a form. A model may only
+        repeat the owner's options, and its steps wait for the owner's Run."""
         earlier = {task["id"]: task["options"] for task in self.earlier.get("tasks", [])}
         for task in answer.tasks:
             capability = CATALOGUE.get(task.capability)
             chosen = task.options.keys() - set(capability.planner_options if capability else ())
             if any(earlier.get(task.id, {}).get(key) != task.options[key] for key in chosen):
                 yield phrase("Task %(id)s: only the owner may set these options.", id=task.id)
+            acts = any(c.expect and c.expect.site and c.expect.site.steps for c in task.criteria)
+            if acts and not task.risk_tags:
+                yield phrase(
+                    "Task %(id)s: steps act on a site, so it needs the tag external_submission.",
+                    id=task.id,
+                )
 
     def _ask(self, purpose: str) -> str:
         draft, profile = self.draft, PROFILES[self.draft.profile]
