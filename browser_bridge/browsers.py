@@ -92,7 +92,7 @@ class Browsers:
         async def launch(sandboxed: bool) -> Browser:
             return await playwright.chromium.launch(
                 executable_path=executable,
-                args=QUIET_FLAGS,
+                args=[*QUIET_FLAGS, "--disable-gpu"],  # Emulating one costs more than it gives.
                 headless=not headed,
                 env=environment,
                 chromium_sandbox=sandboxed,

@@ -68,6 +68,6 @@ async def share_link(chat: Chat) -> str:
     if not (link := re.search(r"https?://[\w./:%?=&#~+-]+", copied or "", re.ASCII)):
         raise NoShareLink("the site copied no link")
     host = urlsplit(link[0]).hostname
-    if host not in (profile.share_domains or [urlsplit(profile.url).hostname]):
+    if host not in (profile.share_domains or [urlsplit(profile.url).hostname or ""]):
         raise NoShareLink(f"the link is on {host}, which is not one of the profile's share domains")
     return link[0].rstrip(".")

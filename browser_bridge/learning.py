@@ -102,7 +102,8 @@ class _Calibration:
         await self.chat.call("noteEmptyComposer")
         await self.chat.insert(self.prompt)
         button = await self.chat.call("learnSend", self.chat.site)
-        ways = [{"send": [], "send_key": key} for key in ("Enter", "Control+Enter", "Shift+Enter")]
+        keys = ("Enter", "Control+Enter", "Shift+Enter")
+        ways: list[dict[str, Any]] = [{"send": [], "send_key": key} for key in keys]
         if button["selectors"]:
             ways.insert(0 if button["certain"] else 1, {"send": button["selectors"]})
         await self.seat.keep_pace(self.profile.pace_seconds)
@@ -168,8 +169,13 @@ def _stream_patterns(traffic: Traffic, first_word: float, last_word: float) -> l
     """The request that carried the answer: a stream, open from before its start until its end."""
 
     def carried(exchange: Exchange) -> bool:
-        ended_with_it = exchange.ended is not None and -3 < exchange.ended - last_word < 3
-        return exchange.streamed and exchange.started < first_word and ended_with_it
+        if exchange.ended is None or exchange.started > first_word:
+            return False
+        if exchange.streamed:
+            return abs(exchange.ended - last_word) < 3
+        # A mere acknowledgement ends before the first word; plain text can be streamed too.
+        spanned = first_word + 0.2 < exchange.ended and abs(exchange.ended - last_word) < 0.5
+        return exchange.posted and exchange.chunked and spanned
 
     return [*dict.fromkeys(_any_id(e.path) for e in traffic.exchanges if carried(e))]
 

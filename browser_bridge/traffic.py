@@ -21,6 +21,7 @@ class Exchange:
     ended: float | None = None
     status: int = 0
     streamed: bool = False
+    chunked: bool = False
     broken: bool = False
 
 
@@ -76,6 +77,7 @@ class Traffic:
     def _answered(self, response: Response) -> None:
         if exchange := self._exchanges.get(response.request):
             exchange.status = response.status
+            exchange.chunked = "content-length" not in response.headers
             exchange.streamed = bool(_STREAM_TYPE.search(response.headers.get("content-type", "")))
 
     def _ended(self, request: Request) -> None:

@@ -33,6 +33,7 @@ class TurnOnPage:
         self.prompt = prompt
         self.profile = chat.profile
         self.insert_seconds = 0.0
+        self._under_way = False
         self._notices: set[asyncio.Task[None]] = set()
 
     async def send(self, commit: Callable[[], None]) -> None:
@@ -143,11 +144,15 @@ class TurnOnPage:
 
     async def _look(self, ms: int) -> View:
         while (view := await self.chat.call_across_redirects("look", ms)) is None:
+            if self._under_way:
+                raise PageLost("the page reloaded in mid-answer")
             # Sending loaded another page, which holds the conversation.
             self.traffic.socket_lost = False
             await self.chat.call_across_redirects("watch", self.chat.site, self.prompt, True)
             self._tell_page_stream_ended()
-        return View.model_validate(view)
+        seen = View.model_validate(view)
+        self._under_way |= seen.saw_busy or seen.answered
+        return seen
 
     def _wire(self) -> Wire:
         traffic = self.traffic

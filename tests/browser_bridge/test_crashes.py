@@ -35,7 +35,14 @@ def kill(bridge, victim):
     return browsers if victim in targets else []
 
 
-@pytest.mark.parametrize("victim", ["bridge", "chromium", "renderer", "driver"])
+@pytest.mark.parametrize(
+    "victim",
+    [
+        "bridge",
+        "chromium",
+        *(pytest.param(rare, marks=pytest.mark.slow) for rare in ("renderer", "driver")),
+    ],
+)
 def test_the_answer_is_read_back_from_the_conversation(own_bridge, site, pool, victim):
     turn = half_way(own_bridge, site, pool, site.seat())
     doomed = kill(own_bridge, victim)

@@ -115,6 +115,12 @@ def test_a_stream_that_breaks_is_never_returned_as_the_answer(bridge, site):
     assert len(site.heard) == 1
 
 
+def test_a_page_that_reloads_to_a_stump_gives_an_error(bridge, site):
+    site.script = Reply(WHOLE, pause=60)
+    seat = site.seat("reloads", "stops-writing", quiet_seconds=0.3)
+    assert (bridge.failure(seat).kind, len(site.heard)) == ("outcome_unknown", 1)
+
+
 def test_a_time_out_is_an_error_not_a_part_of_the_answer(bridge, site):
     seat = site.seat()
     bridge.say(seat)

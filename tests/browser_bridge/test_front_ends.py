@@ -33,13 +33,15 @@ def test_thirty_turns_are_whole_fresh_and_sent_once(bridge, name, tmp_path):
         assert bool(seat.profile.busy) == (name != "nicegui")
 
         model.script = Reply(RICH_ANSWER, chunk=2000)
-        rich = bridge.say(seat, LONG_PROMPT).text
-        assert CODE in rich and outline(rich) == outline(RICH_ANSWER)
+        uncopied = seat.profile.model_copy(update={"copy_button": []})
+        for each in (seat, SeatSpec(id=name, profile=uncopied)):
+            rich = bridge.say(each, LONG_PROMPT).text
+            assert CODE in rich and outline(rich) == outline(RICH_ANSWER)
 
-        prompts = [f"Question {number}, 问题 {number}" for number in range(29)]
+        prompts = [f"Question {number}, 问题 {number}" for number in range(28)]
         for number, prompt in enumerate(prompts):
             text = f"Answer {number} begins here, 然后 it ends {number}."
-            model.script = Reply(text, delay=0, pause=6 if number in (3, 28) else 0)
+            model.script = Reply(text, delay=0, pause=6 if number in (3, 27) else 0)
             assert bridge.say(seat, prompt).text == text
-        assert model.prompts[2:] == prompts
+        assert model.prompts[3:] == prompts
         assert lines_of(model.prompts[1]) == LONG_PROMPT.splitlines()

@@ -69,6 +69,7 @@ def test_an_idle_bridge_leaves_no_process_and_wakes_when_asked(own_bridge, site,
     assert own_bridge.say(site.seat()).text == "Awake."
 
 
+@pytest.mark.slow
 def test_browsers_past_the_memory_limit_are_closed_between_turns(own_bridge, site, monkeypatch):
     monkeypatch.setenv("BOSS_BRIDGE_MEMORY_MB", "50")
     seat = site.seat("sign-in")

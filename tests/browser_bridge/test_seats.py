@@ -152,6 +152,7 @@ def test_the_owners_browser_is_used_in_a_background_tab_and_left_running(
         browser.end_group()
 
 
+@pytest.mark.slow
 def test_a_headed_seat_gets_a_screen_or_says_how_to(own_bridge, site, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

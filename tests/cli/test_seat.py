@@ -2,10 +2,12 @@
 
 import json
 import signal
+from types import SimpleNamespace
 
 import pytest
 
 from browser_bridge.client import Bridge
+from tests.support import plans
 from tests.support.chat_sites.fault_site import FaultSite
 from tests.support.chat_sites.model import Reply
 
@@ -15,26 +17,6 @@ from gateway.choices import find_channel
 from gateway.requests import Request, Turn
 print(ask_patiently(Request(find_channel("web"), [Turn("user", "Once")], "test", key="k")).text)
 """
-PLAN = {
-    "goal": "A note on backups",
-    "tasks": [
-        {
-            "id": "note",
-            "title": "Write the note",
-            "goal": "Say where the third copy goes",
-            "capability": "boss.reasoning/v1",
-            "deliverables": [{"name": "note.md", "type": "document"}],
-            "criteria": [
-                {
-                    "id": "far",
-                    "text": "Says off site",
-                    "method": "check",
-                    "expect": {"contains": ["off site"]},
-                }
-            ],
-        }
-    ],
-}
 
 
 @pytest.fixture
@@ -53,12 +35,18 @@ def add_from_a_file(boss, site, *faults, status=0):
 def test_a_seat_learned_from_a_url_takes_a_plan_from_goal_to_result(boss, site):
     added = boss.json("seat", "add", "web", "--url", site.address(), "--trust-reviews")
     assert (added["status"], added["health"], added["verified"]) == ("enabled", "ok", False)
-    note = "Keep three copies on two kinds of disk, and one of them off site."
-    replies = [f"```json\n{json.dumps(PLAN)}\n```", note]
-    site.script = lambda _: Reply(replies.pop(0), chunk=500)
-    boss("run", "A note on backups", "--yes", "--out", "out")
-    (saved,) = (boss.workdir / "out").rglob("note.md")
-    assert saved.read_text().strip() == note
+
+    def script(prompt):
+        if '"verdicts"' in prompt:
+            contract = plans.review(SimpleNamespace(prompt=prompt))
+        else:
+            contract = plans.plan() if '"tasks"' in prompt else None
+        text = f"```json\n{json.dumps(contract)}\n```" if contract else plans.GUIDE
+        return Reply(text, chunk=500)
+
+    site.script = script
+    boss("run", "A backup guide for my NAS", "--yes", "--out", "out")
+    assert (boss.workdir / "out" / "guide.md").read_text().strip() == plans.GUIDE
 
 
 def test_a_seat_that_needs_a_sign_in_waits_for_the_owner(boss, site):
@@ -71,12 +59,14 @@ def test_a_seat_that_needs_a_sign_in_waits_for_the_owner(boss, site):
     assert not (boss.home / "bridge" / "seats" / seat["id"]).exists()
 
 
+@pytest.mark.slow
 def test_a_site_that_is_not_there_leaves_no_seat(boss, site):
     site.__exit__()
     failed = boss("seat", "add", "web", "--url", site.url, status=1)
     assert "ERR_CONNECTION_REFUSED" in failed.stderr and boss.json("seat", "list") == []
 
 
+@pytest.mark.slow
 def test_a_caller_that_is_killed_gets_its_answer_without_asking_again(boss, site):
     add_from_a_file(boss, site)
     boss.python(ASK_WITH_A_KEY, status=-signal.SIGKILL, env={"BOSS_FAULT": "call.before_settle"})

@@ -24,4 +24,7 @@ def page():
     ui.button("Send", on_click=respond)
 
 
-ui.run(host="127.0.0.1", port=int(os.environ["PORT"]), show=False, reload=False)
+# By default it drops its socket after a two-second stall, which a busy test machine has.
+ui.run(
+    host="127.0.0.1", port=int(os.environ["PORT"]), show=False, reload=False, reconnect_timeout=60
+)

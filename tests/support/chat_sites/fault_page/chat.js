@@ -59,6 +59,7 @@ async function receive(response, answer) {
     [answer.text, answer.rest] = text.split("✂");
     if (text.includes("⏸")) stop.hidden = true;
     draw();
+    if (has("reloads")) setTimeout(() => location.reload(), 1000);
   }
 }
 
