@@ -13,7 +13,9 @@ from browser_bridge.messages import BridgeError, Failure
 from browser_bridge.profiles import Profile, common_markers
 from browser_bridge.wording import Phrase, phrase
 
-OPEN_SECONDS = 45
+# Five heavy pages may be loading at once, on a small machine.
+LOAD_SECONDS = 120
+COMPOSER_SECONDS = 60
 # A page that cannot run a line of script for this long is stuck.
 HEARTBEAT_SECONDS = 60
 
@@ -65,7 +67,7 @@ def page_script() -> str:
 
 def first_line(error: BaseException) -> str:
     """Playwright appends a call log, which can quote the prompt."""
-    return str(error).partition("\n")[0][:200] or type(error).__name__
+    return str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
 
 
 class Chat:
@@ -95,8 +97,8 @@ class Chat:
     async def visit(self, url: str) -> None:
         if "#" in url:  # Going to a fragment of the page that is open would not load it anew.
             await self.page.goto("about:blank")
-        reply = await self.page.goto(url, wait_until="commit", timeout=OPEN_SECONDS * 1000)
-        await self.page.wait_for_load_state("domcontentloaded", timeout=OPEN_SECONDS * 1000)
+        reply = await self.page.goto(url, wait_until="commit", timeout=LOAD_SECONDS * 1000)
+        await self.page.wait_for_load_state("domcontentloaded", timeout=LOAD_SECONDS * 1000)
         if reply and reply.status == 429:
             raise Banner(kind="limit", text="HTTP 429").error(self.profile)
         if reply and (reply.status in (404, 410) or reply.status >= 500):
@@ -117,7 +119,7 @@ class Chat:
 
     async def _await_composer(self, readiness: str) -> None:
         state = await self.call_across_redirects(
-            readiness, self.site, OPEN_SECONDS * 1000, seconds=OPEN_SECONDS
+            readiness, self.site, COMPOSER_SECONDS * 1000, seconds=COMPOSER_SECONDS
         )
         if state["banner"]:
             raise Banner(**state["banner"]).error(self.profile)

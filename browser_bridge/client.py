@@ -78,14 +78,14 @@ class Bridge:
         """Stop a turn that is queued or under way. Its caller gets an error."""
         self._call_if_running("cancel", 30, call_id=call_id)
 
-    def learn(self, seat: SeatSpec, timeout: float = 180) -> Profile:
+    def learn(self, seat: SeatSpec, timeout: float = 300) -> Profile:
         """Send one calibration turn, and return the seat's profile with what it showed."""
         reply = self._call("learn", timeout, seat=seat.model_dump(), seconds=timeout)
         return Profile.model_validate(reply)
 
     def probe(self, seat: SeatSpec) -> SeatStatus:
         """Open the site and see whether it would take a prompt. Sends nothing."""
-        self._call("probe", 120, seat=seat.model_dump(), seconds=120)
+        self._call("probe", 200, seat=seat.model_dump(), seconds=200)
         return self.status(seat.id)
 
     def status(self, seat_id: str) -> SeatStatus:

@@ -73,8 +73,8 @@ class _Calibration:
             self.note(insert=await self._rank_insertions())
 
     async def _rank_insertions(self) -> list[Insertion]:
-        """The ways that keep every line come first. A paste is what editors understand best."""
-        exact: list[tuple[bool, float, Insertion]] = []
+        """The quickest way that keeps every line comes first."""
+        exact: list[tuple[float, Insertion]] = []
         respaced: list[Insertion] = []
         methods: tuple[Insertion, ...] = ("paste", "paste-html", "set", "type")
         for method in methods:
@@ -85,7 +85,8 @@ class _Calibration:
             if draft is None:
                 continue
             if draft.strip() == _SAMPLE:
-                exact.append((method == "set", time.monotonic() - started, method))
+                # Editors understand a paste best, so setting the text must be far quicker to win.
+                exact.append((time.monotonic() - started + (method == "set"), method))
             elif same_words(draft, _SAMPLE):
                 respaced.append(method)
             await self.chat.call("clearDraft", self.chat.site)
@@ -95,7 +96,7 @@ class _Calibration:
             raise BridgeError(
                 "not_sent", phrase("The message box changes the text that is put into it.")
             )
-        return [method for *_, method in sorted(exact)] or respaced
+        return [method for _, method in sorted(exact)] + respaced
 
     async def send(self) -> None:
         """Try each way to send until the site takes the prompt, so it leaves only once."""

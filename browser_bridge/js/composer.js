@@ -26,7 +26,7 @@ function draftOf(composer) {
     }
   };
   composer.childNodes.forEach(visit);
-  return lines.join("\n").replaceAll("\u00a0", " ").replaceAll("\ufeff", "");
+  return lines.join("\n").replaceAll("\ufeff", "");
 }
 
 function announceInput(composer) {

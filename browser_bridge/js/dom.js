@@ -134,7 +134,11 @@ function textNodes(node, skip = () => false, found = []) {
   return found;
 }
 
-const textOf = (node, skip) => textNodes(node, skip).map((text) => text.data).join("").trim();
+const textOf = (node, skip) =>
+  textNodes(node, skip)
+    .map((text) => text.data)
+    .join("")
+    .trim();
 
 /** Letters only: what is left of a text however it is rendered (lists lose their numbers). */
 const lettersOf = (text) => text.replace(/\P{L}+/gu, "");

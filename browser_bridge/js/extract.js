@@ -55,7 +55,10 @@ function frameOf(block, body) {
 }
 
 function languageOf(code, frame) {
-  for (const element of [...lineage(code).filter((up) => holds(frame, up)), ...descendants(frame)]) {
+  for (const element of [
+    ...lineage(code).filter((up) => holds(frame, up)),
+    ...descendants(frame),
+  ]) {
     const named = /(?:^|\s)lang(?:uage)?-([\w+#.-]+)/.exec(element.getAttribute("class"));
     const language = named?.[1] ?? element.dataset?.language ?? element.dataset?.lang;
     if (language) return language;
@@ -162,7 +165,10 @@ api.read = async () => {
   for (const body of transcript.answer()) {
     const buttons = profile.copy_button.flatMap(select);
     const button = buttonOfMessage(body, buttons, transcript.messages());
-    parts.push({ ...(await readBody(body, reasoning)), copied: button && (await copiedBy(button)) });
+    parts.push({
+      ...(await readBody(body, reasoning)),
+      copied: button && (await copiedBy(button)),
+    });
   }
   return { parts, reasoning: outermost([...reasoning]).map((element) => textOf(element)) };
 };

@@ -3,7 +3,8 @@
 const MARKDOWN_LEVEL = `p, li, ul, ol, pre, code, blockquote, table, thead, tbody, tr, td, th,
   h1, h2, h3, h4, h5, h6, strong, em, b, i, a, span`;
 const NOT_MESSAGE = "button, [role=button], nav, aside, time, label, [role=tooltip], .sr-only";
-const ANSWER_WORDS = /assistant|(^|[^a-z])(bot|ai)([^a-z]|$)|received|response|answer|reply|incoming/i;
+const ANSWER_WORDS =
+  /assistant|(^|[^a-z])(bot|ai)([^a-z]|$)|received|response|answer|reply|incoming/i;
 const BODY_WORDS = /markdown|prose|content|message|bubble/i;
 const TIME_OF_DAY = /^.{0,12}\d{1,2}:\d{2}.{0,8}$|^(just now|now|刚刚)$/i;
 
@@ -11,13 +12,16 @@ function answerSeed({ prompt, nonce, codeWord, reasoning }) {
   const thoughts = new Set(reasoning.flatMap(select).filter((el) => !textOf(el).includes(nonce)));
   const skip = (el) => el.isContentEditable || el.matches(NOT_MESSAGE) || thoughts.has(el);
   const nodes = textNodes(document.body, skip).filter(
-    (node) => node.data.trim() && !recording.oldTexts.has(node.data.trim()) && isShown(parentOf(node)),
+    (node) =>
+      node.data.trim() && !recording.oldTexts.has(node.data.trim()) && isShown(parentOf(node)),
   );
   const echoes = nodes.filter((node) => node.data.includes(nonce));
   const grew = (node) =>
-    recording.writesTo(parentOf(node)).some(
-      ({ data }) => data.length < node.data.trim().length && node.data.trim().startsWith(data),
-    );
+    recording
+      .writesTo(parentOf(node))
+      .some(
+        ({ data }) => data.length < node.data.trim().length && node.data.trim().startsWith(data),
+      );
   const echoOf = (node) => {
     const earlier = echoes.filter((echo) => echo !== node && precedes(echo, node));
     return earlier.length ? nearest(earlier, node) : null;
@@ -60,7 +64,9 @@ function answerLevels({ core, echo }) {
     const adds = (node) => {
       if (node === inner || !isElement(node)) return isText(node) && node.data.trim();
       if (sameKind(node) && inner.className) return false; // One element for each paragraph.
-      return textOf(node) || [node, ...descendants(node)].some((el) => el.matches("button, img, svg"));
+      return (
+        textOf(node) || [node, ...descendants(node)].some((el) => el.matches("button, img, svg"))
+      );
     };
     if (childrenOf(up).some(adds)) break;
     levels.unshift(up);
@@ -85,7 +91,10 @@ function answerSelectors(levels, echo, composer) {
     // A greeting may look like an answer; nothing else may.
     return earlier.length < 3 && earlier.every((el) => echo && precedes(el, echo) && textOf(el));
   };
-  const apart = best(candidates.filter(({ worth }) => worth > 0), fits(false));
+  const apart = best(
+    candidates.filter(({ worth }) => worth > 0),
+    fits(false),
+  );
   const alike = apart.length || !echo ? [] : best(candidates, fits(true));
   if (alike.length) return { answer: alike, same_style: true };
   return { answer: apart.length ? apart : best(candidates, fits(false)), same_style: false };
@@ -124,7 +133,9 @@ api.calibration = async (clues) => {
     working: spans.some(({ times }) => times.length % 2),
     stoppable: spans.some(({ times, stops }) => stops && times.length % 2),
     still_ms: performance.now() - recording.lastWrite,
-    banner: bannerFacts(banners(recording.profile).find(({ text }) => !recording.oldTexts.has(text))),
+    banner: bannerFacts(
+      banners(recording.profile).find(({ text }) => !recording.oldTexts.has(text)),
+    ),
   };
 };
 

@@ -1,7 +1,9 @@
 // Recording a calibration turn, and finding in the record what marks the page as busy.
 
-const STOP_WORDS = /(^|[^a-z])(stop|abort|interrupt|cancel)|[a-z](Stop|Cancel)|Stop|Cancel|停止|中止|取消/;
-const WORK_WORDS = /busy|loading|generating|streaming|running|responding|pending|typing|progress|spin/i;
+const STOP_WORDS =
+  /(^|[^a-z])(stop|abort|interrupt|cancel)|[a-z](Stop|Cancel)|Stop|Cancel|停止|中止|取消/;
+const WORK_WORDS =
+  /busy|loading|generating|streaming|running|responding|pending|typing|progress|spin/i;
 
 /** Selectors that may mean "busy" and match now, each with whether it names a stop control. */
 function busySigns(profile) {
@@ -14,7 +16,8 @@ function busySigns(profile) {
     const tag = CSS.escape(element.localName);
     for (const { name, value } of element.attributes) {
       if (name === "class" || name === "style" || value.length > 40 || value === "false") continue;
-      if (!GENERATED.test(value)) consider(element, tag + withValue(name, value), `${name} ${value}`);
+      if (!GENERATED.test(value))
+        consider(element, tag + withValue(name, value), `${name} ${value}`);
     }
     for (const name of element.classList) {
       if (!/[:[]/.test(name)) consider(element, `${tag}.${CSS.escape(name)}`, name);
@@ -35,7 +38,11 @@ function busySigns(profile) {
 /** A button without words can still show that it has turned into "stop": its icon changes. */
 function iconsBeside(profile) {
   const composer = firstAlternative(profile.composer).at(-1);
-  const panel = composer && lineage(composer).slice(0, 6).find((up) => up.querySelector("svg"));
+  const panel =
+    composer &&
+    lineage(composer)
+      .slice(0, 6)
+      .find((up) => up.querySelector("svg"));
   return [...(panel?.querySelectorAll("svg path[d], svg rect[width]") ?? [])].map((shape) =>
     shape.localName === "path"
       ? `path${withValue("d", shape.getAttribute("d").slice(0, 24), "^=")}`

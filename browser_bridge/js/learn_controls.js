@@ -13,10 +13,14 @@ function likelyComposer() {
   // A chat may have a field for an API key somewhere; a sign-in form has its password close by.
   const passwords = shownAmong(["input[type=password]"]);
   const signsIn = (element) =>
-    passwords.some((field) => element.localName === "input" || (element.form && holds(element.form, field)));
+    passwords.some(
+      (field) => element.localName === "input" || (element.form && holds(element.form, field)),
+    );
   const rate = (element) => {
     const own = [...element.attributes].map(({ value }) => value).join(" ");
-    const around = lineage(element).slice(1, 5).map((up) => `${up.id} ${up.getAttribute("class")}`);
+    const around = lineage(element)
+      .slice(1, 5)
+      .map((up) => `${up.id} ${up.getAttribute("class")}`);
     const box = element.getBoundingClientRect();
     if (box.width < 80 || box.height < 8 || signsIn(element)) return 0;
     if (element.matches("[role=combobox], [aria-hidden=true]")) return 0;
@@ -57,9 +61,9 @@ api.learnSend = async (profile) => {
     const across = Math.max(left - box.right, box.left - right, 0);
     return Math.hypot(across, Math.max(top - box.bottom, box.top - bottom, 0));
   };
-  const isPlain = (el) => el.matches("button, [role=button], input") || !descendants(el).some(
-    (inner) => inner.matches("button, [role=button]"),
-  );
+  const isPlain = (el) =>
+    el.matches("button, [role=button], input") ||
+    !descendants(el).some((inner) => inner.matches("button, [role=button]"));
   const near = outermost(
     shownAmong([BUTTON]).filter((el) => isEnabled(el) && !holds(el, composer) && isPlain(el)),
   ).filter((button) => distance(button) < 250);

@@ -2,24 +2,29 @@
 
 const PASSING_STATE =
   /last|first|active|focus|hover|select|animat|fade|complete|done|empty|blank|filled|dirty|touched|pristine|valid|abled|loading|pending|odd|even|scroll/i;
-const GENERATED = /\d{2}|\d[a-z]+\d|^(css|svelte|sc|jsx|emotion|ng|data-v)-|emotion-cache|[:«»]|^_r_|\d$/i;
+const GENERATED =
+  /\d{2}|\d[a-z]+\d|^(css|svelte|sc|jsx|emotion|ng|data-v)-|emotion-cache|[:«»]|^_r_|\d$/i;
 const LAYOUT_CLASS =
   /^(-?[mp][trblxyse]?|[wh]|(min|max)-[wh]|flex|grid|gap|items|justify|self|text|bg|border|rounded|overflow|space|font|leading|relative|absolute|block|inline|group|row|col|shrink|grow|transition|whitespace|break|outline|shadow)(-|$)|[[\]/]/;
-const NAMING_ATTRIBUTE = /^(data-[\w-]+|aria-label|name|role|type|title|placeholder|part|slot|icon)$/;
+const NAMING_ATTRIBUTE =
+  /^(data-[\w-]+|aria-label|name|role|type|title|placeholder|part|slot|icon)$/;
 
-const withValue = (name, value, test = "=") => `[${CSS.escape(name)}${test}"${CSS.escape(value)}"]`
-  .replaceAll("\\ ", " ");
+const quoted = (text) =>
+  `"${text.replace(/["\\\p{Cc}>]/gu, (character) => CSS.escape(character))}"`;
+const withValue = (name, value, test = "=") => `[${CSS.escape(name)}${test}${quoted(value)}]`;
 
 /** Simple selectors that match `element`, each with how well it is likely to last. */
 function marksOf(element) {
   const tag = CSS.escape(element.localName);
   const marks = [{ css: tag, worth: tag.includes("-") ? 4 : -1 }];
   const lasting = (text) => text.length < 60 && !GENERATED.test(text) && !PASSING_STATE.test(text);
-  if (element.id && lasting(element.id)) marks.push({ css: `#${CSS.escape(element.id)}`, worth: 5 });
+  if (element.id && lasting(element.id))
+    marks.push({ css: `#${CSS.escape(element.id)}`, worth: 5 });
   for (const { name, value } of element.attributes) {
     if (!NAMING_ATTRIBUTE.test(name) || !lasting(name) || !lasting(value)) continue;
     if (/^(true|false|open|closed)$/.test(value) || /state|status/.test(name)) continue;
-    const worth = /test|role$|author/.test(name) && name !== "role" ? 5 : /placeholder|type/.test(name) ? 1 : 2;
+    const worth =
+      /test|role$|author/.test(name) && name !== "role" ? 5 : /placeholder|type/.test(name) ? 1 : 2;
     marks.push({ css: tag + withValue(name, value), worth });
   }
   const classes = [...element.classList].filter((name) => !PASSING_STATE.test(name));

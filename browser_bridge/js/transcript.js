@@ -83,7 +83,8 @@ class Transcript {
   /** The elements that hold this turn's answer, in order. */
   answer() {
     const reasoning = this.reasoning();
-    const speaks = (part) => textOf(part, (el) => reasoning.has(el) || (el !== part && isControl(el)));
+    const speaks = (part) =>
+      textOf(part, (el) => reasoning.has(el) || (el !== part && isControl(el)));
     const parts = this.newMessages().filter(speaks);
     const rivals = parts.some((part) => part !== parts[0] && sideBySide(parts[0], part));
     if (rivals) return parts.filter((part) => part === parts[0] || !sideBySide(parts[0], part));
@@ -93,7 +94,12 @@ class Transcript {
   newMessages() {
     const all = this.messages();
     if (!all.length) return [];
-    const fresh = all.slice(overlap(this.before, all.map((element) => textOf(element))));
+    const fresh = all.slice(
+      overlap(
+        this.before,
+        all.map((element) => textOf(element)),
+      ),
+    );
     const echoes = this.echoes(all);
     if (this.profile.same_style) {
       const asked = fresh.findIndex((message) => echoes.some((echo) => holds(message, echo)));

@@ -11,7 +11,7 @@ from tests.support.chat_sites.fault_site import FaultSite
 class Caller(Bridge):
     """The real client, with a new call id for each question unless one is given."""
 
-    def say(self, seat, prompt="A question.", call_id=None, timeout=120, **options):
+    def say(self, seat, prompt="A question.", call_id=None, timeout=240, **options):
         return self.ask(seat, prompt, call_id or secrets.token_hex(8), timeout, **options)
 
     def failure(self, *args, **options):

@@ -3,7 +3,13 @@
 
 const has = (fault) => new URLSearchParams(location.search).has(fault);
 const [list, files, notice, send, stop, more, share] = [
-  "list", "files", "notice", "send", "stop", "more", "share",
+  "list",
+  "files",
+  "notice",
+  "send",
+  "stop",
+  "more",
+  "share",
 ].map((id) => document.getElementById(id));
 const make = (className, ...children) => {
   const element = Object.assign(document.createElement("div"), { className });
@@ -52,7 +58,7 @@ async function whenDrawable() {
 async function receive(response, answer) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let events = "";
-  for (let read; !(read = await reader.read()).done; ) {
+  for (let read; !(read = await reader.read()).done;) {
     events += read.value;
     const text = [...events.matchAll(/^data: (.*)\n/gm)].map((m) => JSON.parse(m[1])).join("");
     await whenDrawable();
@@ -93,7 +99,11 @@ async function submit() {
   if (!has("no-address")) history.pushState(null, "", `/c/${name}${location.search}`);
   const title = Object.assign(document.createElement("a"), { textContent: prompt.slice(0, 200) });
   document.querySelector("nav").append(title);
-  if (has("late-history")) messages = [{ role: "user", text: "Old" }, { role: "assistant", text: "Stale" }];
+  if (has("late-history"))
+    messages = [
+      { role: "user", text: "Old" },
+      { role: "assistant", text: "Stale" },
+    ];
   messages.push({ role: "user", text: prompt });
   draw();
   const seen = { clipboard: await navigator.clipboard.readText(), stored: localStorage.lastPrompt };
@@ -117,7 +127,8 @@ if (has("editor")) {
   const editor = Object.assign(make(""), { id: "composer", contentEditable: true });
   composer.replaceWith(editor);
   composer = editor;
-  editor.onbeforeinput = (event) => /^insert(Paragraph|LineBreak)/.test(event.inputType) && submit();
+  editor.onbeforeinput = (event) =>
+    /^insert(Paragraph|LineBreak)/.test(event.inputType) && submit();
   editor.onpaste = (event) => {
     event.preventDefault();
     const text = event.clipboardData.getData("text/plain");
