@@ -27,9 +27,15 @@ STEPS: dict[str, str] = {
     "chore": "orchestrator.engine.chores.STEP",
     "answer": "orchestrator.chat.answering.STEP",
     "summary": "memory.summaries.STEP",
+    "system-action": "ops.actions.running.STEP",
+    "notify": "ops.notifications.sending.STEP",
 }
 
 CHORES: dict[str, Chore] = {
     "expired-records": Chore("core.expiry.forget_expired", timedelta(days=1)),
     "seat-health": Chore("gateway.seat_health.watch_seats", timedelta(minutes=5), "browser"),
+    "channel-health": Chore("ops.upkeep.watch_channels", timedelta(hours=6), "models"),
+    "declaration-reminder": Chore("ops.upkeep.remind_of_declarations", timedelta(days=7)),
+    "rehash": Chore("ops.upkeep.rehash_storage", timedelta(days=7)),
+    "clean-up": Chore("ops.cleanup.clean_up", timedelta(days=1)),
 }

@@ -11,6 +11,7 @@ from core.models import DataClass
 from core.phrases import Phrase, phrase
 from core.problems import Refused
 from gateway.models import Channel
+from ops.actions.catalogue import ACTIONS
 from orchestrator.chat.attachments import owner_messages_in_view, sources_of
 from orchestrator.chat.directives import Directive
 from orchestrator.chat.remembering import take_proposal
@@ -18,14 +19,7 @@ from orchestrator.planner.services import replace_draft, request_draft
 from plans.drafts import OPEN
 from plans.models import Draft
 
-SYSTEM_ACTIONS = (
-    "diagnose",
-    "backup",
-    "check-storage",
-    "restart-bridge",
-    "drain-worker",
-    "resume-worker",
-)
+SYSTEM_ACTIONS = tuple(ACTIONS)
 _LONGEST_QUESTION = 2000
 
 

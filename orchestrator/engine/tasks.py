@@ -8,6 +8,7 @@ from django.db import connection
 
 from core import dispatch, outages
 from core.db import release_connection
+from ops.notifications.due import schedule_notifications
 from orchestrator.engine import chores, runner, sweep
 from orchestrator.engine.gate import gate
 
@@ -27,6 +28,7 @@ def sweep_jobs() -> None:
     with riding_out_outages():
         sweep.recover()
         sweep.offer_due_jobs()
+        schedule_notifications()
 
 
 @app.task(name="boss.chores")

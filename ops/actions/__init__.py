@@ -1,0 +1,1 @@
+"""The fixed system actions. There is no shell, only this list."""

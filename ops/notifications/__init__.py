@@ -1,0 +1,1 @@
+"""Telling the owner. Everything is sent from the event log, so no other code waits for it."""
