@@ -7,6 +7,14 @@ from deliverables.delivery import Location, Parcel
 from verifiers.references import check_format
 
 REFERENCES = [each for each in Location if each not in (Location.INLINE, Location.BLOB)]
+USUAL_REFERENCE = {
+    "code.change": Location.GIT,
+    "container.image": Location.IMAGE_DIGEST,
+    "database.change": Location.DATABASE,
+    "external.action": Location.RECEIPT,
+    "web.deployment": Location.URL,
+    "api.deployment": Location.URL,
+}
 MAX_REFERENCE = 4000
 
 

@@ -19,26 +19,14 @@ from core.models import Scope
 from core.phrases import phrase
 from core.problems import Refused
 from deliverables import attestation, delivery
+from deliverables.claims import MAX_EVIDENCE_BYTES, claimed_evidence
 from deliverables.delivery import Parcel
-from deliverables.evidence import gather
 from deliverables.models import Deliverable, Evidence
-from deliverables.references import REFERENCES, reference_parcel
+from deliverables.references import REFERENCES, USUAL_REFERENCE, reference_parcel
 from plans.contract import DELIVERABLE_TYPES
 from plans.models import Task
-from verifiers import report
-from verifiers.decoding import decode
-from verifiers.filetypes import UNKNOWN, sniff
 
-MAX_EVIDENCE_BYTES = 16 * 1024**2
 Location, Kind = Deliverable.Location, Evidence.Kind
-_USUAL_REFERENCE = {
-    "code.change": Location.GIT,
-    "container.image": Location.IMAGE_DIGEST,
-    "database.change": Location.DATABASE,
-    "external.action": Location.RECEIPT,
-    "web.deployment": Location.URL,
-    "api.deployment": Location.URL,
-}
 Line = Annotated[str, Field(max_length=4000)]
 
 
@@ -154,7 +142,7 @@ def _file(task: Task, body: Delivery, file: Incoming) -> Parcel:
 
 def _reference(task: Task, body: Delivery, reference: str) -> Parcel:
     expected = _expected(task, body, body.name)
-    usual = _USUAL_REFERENCE.get(expected["type"], Location.OPERATION)
+    usual = USUAL_REFERENCE.get(expected["type"], Location.OPERATION)
     location = Location.URL if body.url is not None else body.location or usual
     return reference_parcel(expected["name"], location, reference)
 
@@ -167,13 +155,4 @@ def _claimed(claim: "Claim | File[bytes]") -> Evidence:
         given = claim.inline()
         data = b"".join(given[0].chunks) if len(given) == 1 else b""
         kind, criterion = claim.kind, claim.criterion
-    if not 0 < len(data) <= MAX_EVIDENCE_BYTES:
-        reason = phrase("Give each piece of evidence one content, of at most 16 MiB.")
-        raise Refused("bad_evidence", reason)
-    mime, text = sniff(data[:4096]), None
-    if mime is None:
-        try:
-            mime, text = "text/plain", decode(data).text
-        except report.Refused:
-            mime = UNKNOWN
-    return gather(kind, claim.name or kind, data=data, text=text, mime=mime, criterion=criterion)
+    return claimed_evidence(kind, claim.name, data, criterion)

@@ -130,6 +130,21 @@ def test_the_owner_delivers_text_a_file_or_a_reference(model, owner, values, loc
     assert owner.get(f"/deliverables/{made.id}/preview").status_code == 200
 
 
+def test_a_reference_can_be_accepted_once_its_evidence_is_attached(model, owner):
+    paid = [{"name": "payment", "type": "external.action"}]
+    confirmed = run(plan(outside_task(deliverables=paid, criteria=FOR_THE_OWNER)), run="all")
+    dialog = owner.get(address(task_named(), "deliver"), {"version": task_named().version}).text
+    form = lxml.html.fromstring(dialog)
+    values = dict(form.form_values()) | {"reference0": "INV-2027-001"}
+    assert (values["way0"], values["location0"]) == ("reference", "receipt")
+    act(owner, task_named(), "deliver", **values)
+    assert act(owner, task_named(), "accept", note="Paid").status_code == 409
+    receipt = SimpleUploadedFile("receipt.txt", b"Paid in full.")
+    act(owner, task_named(), "deliver", **values, receipt0=receipt)
+    act(owner, task_named(), "accept", note="Paid")
+    assert statuses(confirmed) == {"guide": "completed"}
+
+
 def test_a_cancelled_plan_is_replanned_and_a_repeated_run_again_starts_one_plan(model, owner):
     first = run(plan(task(), task("risky", risk_tags=["payment"])))
     act(owner, first, "cancel")
