@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
-from core import audit
+from core import audit, rows
 from core.db import write
 from core.models import StoredPreference
 
@@ -16,8 +16,8 @@ class Preference(Generic[T]):
     default: T
 
     def get(self) -> T:
-        stored = StoredPreference.objects.filter(name=self.name).values_list("value")[:1]
-        return next((cast(T, value) for (value,) in stored), self.default)
+        stored = rows.select(StoredPreference, "name = %s", [self.name])
+        return cast(T, stored[0].value) if stored else self.default
 
     @write()
     def set(self, value: T, *, actor: str) -> None:

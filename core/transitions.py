@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django.db.models import Model
 from django.utils import timezone
 
-from core import audit
+from core import audit, rows
 from core.models import Stateful
 from core.phrases import Phrase, phrase
 from core.problems import Conflict
@@ -44,8 +45,12 @@ def move(
 def update(record: Stateful, **changes: Any) -> None:
     """Change fields, provided that nobody else has since the record was read."""
     changes |= {"version": record.version + 1, "updated_at": timezone.now()}
-    unchanged = type(record)._default_manager.filter(pk=record.pk, version=record.version)
-    if not unchanged.update(**changes):
+    unchanged = [record.pk, record.version]
+    columns = {
+        f"{name}_id" if isinstance(value, Model) else name: getattr(value, "pk", value)
+        for name, value in changes.items()
+    }
+    if not rows.update(type(record), columns, "id = %s AND version = %s", unchanged):
         raise _stale()
     for name, value in changes.items():
         setattr(record, name, value)

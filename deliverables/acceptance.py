@@ -1,12 +1,12 @@
 """The one way in which a task completes, for the policy and for the owner alike."""
 
-from core import audit, blobs
+from core import audit, blobs, rows
 from core.jobs import Lease
 from core.phrases import Phrase, phrase
 from core.problems import Conflict
 from deliverables.casefile import CaseFile, Line
 from deliverables.delivery import mark
-from deliverables.models import Decision, Deliverable, Evidence
+from deliverables.models import Decision, Deliverable
 from plans.control import require_completed_parents
 from plans.graph import release_children_safely
 from plans.models import Task
@@ -66,7 +66,7 @@ def finalise(
     reason = phrase("%(grounds)s", grounds=grounds)
     move_task(task, Task.Status.COMPLETED, actor=actor, reason=reason, lease=lease)
     mark(task, Deliverable.Status.ACCEPTED)
-    Evidence.objects.bulk_create(each for each in case.evidence if each._state.adding)
+    rows.insert(*case.new_evidence())
     evidence = {each.id: each.sha256 for each in case.evidence if each.sha256}
     decision = record_decision(
         task, Decision.Kind.ACCEPT, actor=actor, note=note, grounds=grounds, evidence=evidence
@@ -76,7 +76,7 @@ def finalise(
 
 
 def record_decision(task: Task, kind: str, *, actor: str, **fields: object) -> Decision:
-    decision = Decision.objects.create(
+    decision = Decision(
         task=task,
         kind=kind,
         actor=actor,
@@ -84,6 +84,7 @@ def record_decision(task: Task, kind: str, *, actor: str, **fields: object) -> D
         revision=task.revision,
         **fields,
     )
+    rows.insert(decision)
     audit.record(
         f"decision.{kind}",
         decision.id,

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import F
 
+from core import rows
 from core.phrases import Phrase, phrase, render
 from deliverables.models import Deliverable, Evidence, Review, VerificationRun
 from deliverables.policy import Standing
@@ -92,6 +93,9 @@ class CaseFile:
     def criteria_of(self, deliverable: Deliverable) -> list[Criterion]:
         return [each for each in self.criteria if each.deliverable == deliverable.name]
 
+    def new_evidence(self) -> list[Evidence]:
+        return [each for each in self.evidence if each._state.adding]
+
     @property
     def is_whole(self) -> bool:
         return len(self.deliverables) == len(self.task.expected)
@@ -110,10 +114,12 @@ def open_case(task: Task, *, verified: bool = True, reviewed: bool = True) -> Ca
     """A step that is about to verify or review says so, and is spared reading the earlier one."""
     case = CaseFile(task, task.current_criteria(), current_deliverables(task))
     ids = [each.id for each in case.deliverables]
-    if verified:
-        runs = VerificationRun.objects.filter(deliverable_id__in=ids).order_by("id")
+    if verified and ids:
+        runs = rows.select(VerificationRun, f"deliverable_id IN {rows.slots(ids)} ORDER BY id", ids)
         case.verifications = {run.deliverable_id: run for run in runs}
-    case.evidence = list(_current_evidence(case, task.evidence.order_by("id")))
+    case.evidence = list(
+        _current_evidence(case, rows.select(Evidence, "task_id = %s ORDER BY id", [task.id]))
+    )
     if reviewed:
         case.review = task.reviews.filter(attempt=task.attempt).first()
     return case
@@ -143,7 +149,7 @@ def open_cases(tasks: Sequence[Task]) -> list[CaseFile]:
 
 
 def current_deliverables(task: Task) -> list[Deliverable]:
-    return _as_promised(task, task.deliverables.filter(current=True))
+    return _as_promised(task, rows.select(Deliverable, 'task_id = %s AND "current"', [task.id]))
 
 
 def _as_promised(task: Task, deliverables: Iterable[Deliverable]) -> list[Deliverable]:

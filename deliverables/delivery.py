@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core import audit, blobs
+from core import audit, blobs, rows
 from core.db import write
 from core.jobs import Lease
 from core.phrases import Phrase, phrase
@@ -119,7 +119,8 @@ def next_revision(task: Task) -> int:
 
 def mark(task: Task, status: str) -> None:
     """Inside write(): the status of the task's current deliverables. A rollback stays one."""
-    task.deliverables.filter(current=True).exclude(status=Status.ROLLED_BACK).update(status=status)
+    where = 'task_id = %s AND "current" AND status <> %s'
+    rows.update(Deliverable, {"status": status}, where, [task.id, Status.ROLLED_BACK.value])
 
 
 def _named(task: Task, parcels: Sequence[Parcel]) -> list[Parcel]:
@@ -167,8 +168,8 @@ def _register(
         )
         made.append(deliverable)
         evidence += parcel.evidence
-    Deliverable.objects.bulk_create(made)
-    Evidence.objects.bulk_create(evidence)
+    rows.insert(*made)
+    rows.insert(*evidence)
     return made
 
 

@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 
-from deliverables.evidence import text_of
-from deliverables.models import Deliverable, Evidence
+from core import blobs, rows
 from plans.models import Task
 
 OWNER_REQUEST = "background: the whole project"
+_UPSTREAM = """
+    SELECT parent.title, made.name, made.reference, (
+        SELECT text_sha256 FROM deliverables_evidence
+        WHERE deliverable_id = made.id AND kind = 'content' ORDER BY id DESC LIMIT 1)
+    FROM plans_dependency link
+    JOIN plans_task parent ON parent.id = link.parent_id
+    JOIN deliverables_deliverable made ON made.task_id = parent.id AND made."current"
+    WHERE link.child_id = %s ORDER BY parent.id, made.id
+"""
 
 
 @dataclass(frozen=True)
@@ -21,16 +29,9 @@ class Material:
 def upstream_material(task: Task) -> list[Material]:
     if not task.has_parents:
         return []
-    parents = task.parent_links.values("parent_id")
-    accepted = Deliverable.objects.filter(task__in=parents, current=True).order_by("id")
-    rows = list(accepted.values_list("id", "task__title", "name", "reference"))
-    contents = Evidence.objects.filter(
-        deliverable_id__in=[row[0] for row in rows], kind=Evidence.Kind.CONTENT
-    ).only("deliverable_id", "text_sha256")
-    latest = {each.deliverable_id: each for each in contents.order_by("id") if each.text_sha256}
     return [
-        Material(f"{title} / {name}", text_of(latest[key]) if key in latest else reference or None)
-        for key, title, name, reference in rows
+        Material(f"{title} / {name}", blobs.read(text).decode() if text else reference or None)
+        for title, name, reference, text in rows.fetch(_UPSTREAM, [task.id])
     ]
 
 

@@ -39,7 +39,7 @@ def correct(task: Task, note: str, channel: Channel | None, *, actor: str) -> De
         correction=note,
         revision=next_revision(task),
         reworks=task.reworks + 1,
-        channel=channel,
+        channel_id=channel.id if channel else None,
         queue=task.queue if on_own_queue or channel is None else channel.queue,
         **next_attempt(task),
     )

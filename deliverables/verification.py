@@ -5,9 +5,9 @@ import socket
 import time
 from collections.abc import Callable, Mapping
 
-from core import audit, blobs, switches
+from core import audit, blobs, rows, switches
 from deliverables.casefile import INTEGRITY, CaseFile
-from deliverables.models import Deliverable, Evidence, VerificationRun
+from deliverables.models import Deliverable, VerificationRun
 from deliverables.readers import (
     Reader,
     Reading,
@@ -59,12 +59,12 @@ def verify(case: CaseFile, own_checks: OwnChecks | None = None) -> None:
 
 def save_verification(case: CaseFile) -> None:
     """Inside write()."""
-    VerificationRun.objects.bulk_create(case.verifications.values())
-    Evidence.objects.bulk_create(each for each in case.evidence if each._state.adding)
+    rows.insert(*case.verifications.values())
+    rows.insert(*case.new_evidence())
     for deliverable in case.deliverables:
         run = case.verifications[deliverable.id]
-        if (mime := run.facts.get("mime", "")) != deliverable.mime:
-            Deliverable.objects.filter(id=deliverable.id).update(mime=mime)
+        if (mime := (run.facts.get("mime") or "")[:120]) != deliverable.mime:
+            rows.update(Deliverable, {"mime": mime}, "id = %s", [deliverable.id])
         audit.record(
             "check.ran",
             run.id,

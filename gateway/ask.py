@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from django.db import IntegrityError
 
+from core import rows
 from core.db import release_connection
 from core.phrases import Phrase, phrase
 from core.problems import Wait
-from gateway import backoff, calls, flights, ledger, rows, vacancies
+from gateway import backoff, calls, flights, ledger, vacancies
 from gateway.choices import require_usable
 from gateway.exchange import Exchange
 from gateway.models import Call, CallStatus, Channel

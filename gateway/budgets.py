@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
+from core import rows
 from core.models import StoredPreference
 from core.preferences import Preference
-from gateway import rows
 from gateway.models import MICRO, Budget, Call, CallStatus
 
 # For both daily caps, 0 means no cap. Money is in dollars, and counts only priced channels.

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from core import sql
+from core import rows, sql
 from core.db import after_commit, write
 from core.phrases import Phrase, phrase
 from core.problems import Wait
-from gateway import budgets, rows, vacancies
+from gateway import budgets, vacancies
 from gateway.failures import BudgetSpent
 from gateway.models import MICRO, Budget, Call, CallStatus, Channel, FailureKind
 

@@ -13,9 +13,8 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from core import vault
+from core import rows, vault
 from core.problems import Problem
-from gateway import rows
 from gateway.sensitive import Kind, find_sensitive
 
 _PLACEHOLDER = re.compile(r"\[REDACTED_(?:SECRET|ADDRESS|PATH)_[0-9a-f]{8}\]")

@@ -9,7 +9,7 @@ from typing import Literal
 from django.utils import translation
 
 from conversations.sources import Sources, save_sources
-from core import audit, switches
+from core import audit, rows, switches
 from core.db import write
 from core.phrases import phrase, render
 from core.prompts import LOCALES, language_of
@@ -71,9 +71,7 @@ def freeze(
     )
     with translation.override(LOCALES[plan.language]):
         goal_text = render(GOAL_TEXT)
-    Criterion.objects.bulk_create(
-        criterion for task in spec.tasks for criterion in _criteria(tasks[task.id], task, goal_text)
-    )
+    rows.insert(*(c for task in spec.tasks for c in _criteria(tasks[task.id], task, goal_text)))
     caps = {task_budget(task, 1): task.budget_tokens for task in tasks.values()}
     caps[plan_budget(plan.id)] = plan.budget_tokens
     open_budgets({name: cap for name, cap in caps.items() if cap})
@@ -145,7 +143,7 @@ def _create_tasks(
             task.status = Task.Status.QUEUED
             task.reason = {} if task.may_run else why_it_waits_to_run(task)
         task.next_move = next_move_of(task, task.status, may_run=task.may_run)
-    Task.objects.bulk_create(tasks.values())
+    rows.insert(*tasks.values())
     return tasks
 
 

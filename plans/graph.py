@@ -4,13 +4,13 @@ import logging
 
 from django.db.models import QuerySet
 
-from core import audit, jobs
+from core import audit, jobs, rows
 from core.db import savepoint
 from core.phrases import Phrase, phrase
 from core.transitions import update
 from gateway.calls import cancel_calls
 from plans.models import Task
-from plans.models.task import has_open_parent
+from plans.models.task import RELEASABLE
 from plans.moves import move_task
 from plans.progress import refresh_plan_status
 from plans.runs import end_run
@@ -33,7 +33,8 @@ def release_children_safely(parent: Task) -> None:
 
 
 def release_children(parent_id: str) -> None:
-    for child in _children(parent_id).filter(~has_open_parent(), next_move=Next.PARENT):
+    children = "id IN (SELECT child_id FROM plans_dependency WHERE parent_id = %s)"
+    for child in rows.select(Task, f"{children} AND {RELEASABLE}", [parent_id]):
         if child.status == Status.BLOCKED_DEPENDENCY:
             move_task(child, Status.QUEUED)
         else:

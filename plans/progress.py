@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from core import jobs
+from core import jobs, rows
 from core.db import batch
 from core.models import Job
 from core.transitions import move
 from plans.models import Plan, Task
-from plans.models.task import has_open_parent
+from plans.models.task import RELEASABLE
 
 SUMMARY_JOB = "plan-summary"
 _BY_PRIORITY = (
@@ -35,10 +35,11 @@ def is_moving(plan: Plan) -> bool:
 
 
 def _refresh(plan_ids: list[str]) -> None:
-    for plan in Plan.objects.filter(id__in=set(plan_ids)).only("status", "version", "topic_id"):
+    for plan in (rows.get(Plan, plan_id) for plan_id in set(plan_ids)):
         if plan.status in Plan.CLOSED:
             continue
-        next_moves = set(plan.tasks.values_list("next_move", flat=True).distinct())
+        query = "SELECT DISTINCT next_move FROM plans_task WHERE plan_id = %s"
+        next_moves = {next_move for (next_move,) in rows.fetch(query, [plan.id])}
         status = _under_way(next_moves) or _ending(plan)
         if status != plan.status:
             move(plan, status)
@@ -48,8 +49,8 @@ def _refresh(plan_ids: list[str]) -> None:
 
 def _awaits_release(plan: Plan) -> bool:
     """A child is still to be released by a job, because doing it at once failed."""
-    blocked = plan.tasks.filter(next_move=Task.Next.PARENT)
-    return blocked.filter(~has_open_parent()).exists()
+    query = f"SELECT 1 FROM plans_task WHERE plan_id = %s AND {RELEASABLE} LIMIT 1"
+    return bool(rows.fetch(query, [plan.id]))
 
 
 def _under_way(next_moves: Collection[str]) -> str | None:

@@ -5,11 +5,12 @@ import socket
 
 from django.utils import timezone
 
+from core import rows
 from plans.models import Run, Task
 
 
 def begin_run(task: Task) -> None:
-    Run.objects.create(
+    run = Run(
         task=task,
         attempt=task.attempt,
         revision=task.revision,
@@ -17,7 +18,9 @@ def begin_run(task: Task) -> None:
         correction=task.correction,
         worker=f"{socket.gethostname()}:{os.getpid()}"[-120:],
     )
+    rows.insert(run)
 
 
 def end_run(task: Task, outcome: str) -> None:
-    Run.objects.filter(task=task, ended_at=None).update(outcome=outcome, ended_at=timezone.now())
+    ended = {"outcome": outcome, "ended_at": timezone.now()}
+    rows.update(Run, ended, "task_id = %s AND ended_at IS NULL", [task.id])

@@ -113,8 +113,8 @@ class Brief:
                 yield phrase("For “%(name)s” it did not cite the image's hash.", name=name)
         elif accepts or verdict.quote.strip():
             # The gateway puts addresses and paths back into an answer, so they come out again.
-            quote = redact(verdict.quote)
-            if not any(contains_quote(exhibit.text_as_sent, q) for q in (verdict.quote, quote)):
+            sent, quote = exhibit.text_as_sent, verdict.quote
+            if not (contains_quote(sent, quote) or contains_quote(sent, redact(quote))):
                 yield phrase("Its quote for “%(name)s” is not in the evidence.", name=name)
             elif accepts and not is_phrase(verdict.quote, exhibit.text):
                 yield phrase("Its quote for “%(name)s” is too short to prove it.", name=name)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from core import audit, blobs
+from core import audit, blobs, rows
 from core.phrases import Phrase, phrase
 from core.problems import Problem
 from deliverables.casefile import CaseFile
@@ -64,7 +64,7 @@ def review(case: CaseFile, channel: Channel, ask: Callable[[Request], Answer]) -
 
 def save_review(made: Review) -> None:
     """Inside write()."""
-    made.save(force_insert=True)
+    rows.insert(made)
     audit.record(
         "review.ran",
         made.id,

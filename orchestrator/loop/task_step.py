@@ -1,5 +1,6 @@
 """A task's job. It does whatever the task's status says is due, then hands on."""
 
+from core import rows
 from core.db import release_connection, write
 from core.faults import fault_point
 from core.jobs import Lease, Step
@@ -13,12 +14,12 @@ from deliverables.models import Deliverable
 from deliverables.review.reviewing import review, save_review
 from deliverables.verification import save_verification, verify
 from gateway.failures import BudgetSpent, CallFailed
-from gateway.models import FailureKind
+from gateway.models import Channel, FailureKind
 from orchestrator.capabilities import WORKERS
 from orchestrator.capabilities.work import Work
 from plans.calls import only_delays
 from plans.control import pause
-from plans.models import Task
+from plans.models import Plan, Task
 from plans.moves import move_task
 from plans.runs import begin_run, end_run
 
@@ -26,7 +27,7 @@ Status = Task.Status
 
 
 def advance(lease: Lease) -> None:
-    task = Task.objects.select_related("plan__reviewer_channel", "channel").get(id=lease.subject)
+    task = _load(lease.subject)
     work = Work(task, lease)
     try:
         if task.next_move == Task.Next.WORKER:
@@ -44,6 +45,16 @@ def advance(lease: Lease) -> None:
         # Someone moved the task meanwhile. If the job is still ours, it starts from the new state.
         with write():
             lease.again(task.queue)
+
+
+def _load(task_id: str) -> Task:
+    task = rows.get(Task, task_id)
+    plan = task.plan = rows.get(Plan, task.plan_id)
+    if task.next_move == Task.Next.WORKER and task.channel_id:
+        task.channel = rows.get(Channel, task.channel_id)
+    elif plan.reviewer_channel_id:
+        plan.reviewer_channel = rows.get(Channel, plan.reviewer_channel_id)
+    return task
 
 
 def _execute(work: Work) -> None:

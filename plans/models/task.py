@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Topic
+from core import rows
 from core.models import DataClass, Record, Stateful
 from gateway.models import Channel
 from plans.models.plan import Plan
@@ -122,7 +123,9 @@ class Task(Stateful):
         return {"topic": self.topic_id, "plan": self.plan_id}
 
     def current_criteria(self) -> list["Criterion"]:
-        return list(self.criteria.filter(superseded=False).order_by("position"))
+        return rows.select(
+            Criterion, "task_id = %s AND NOT superseded ORDER BY position", [self.id]
+        )
 
 
 class Dependency(models.Model):
@@ -136,10 +139,12 @@ class Dependency(models.Model):
         return f"{self.parent_id} → {self.child_id}"
 
 
-def has_open_parent() -> models.Exists:
-    """For a query on tasks."""
-    links = Dependency.objects.filter(child=models.OuterRef("pk"))
-    return models.Exists(links.exclude(parent__status=Task.Status.COMPLETED))
+# For a plain query on tasks: it waits for its parents, and all of them are completed.
+RELEASABLE = """
+    next_move = 'parent' AND NOT EXISTS (
+        SELECT 1 FROM plans_dependency link JOIN plans_task parent ON parent.id = link.parent_id
+        WHERE link.child_id = plans_task.id AND parent.status <> 'completed')
+"""
 
 
 class Criterion(Record):

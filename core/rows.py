@@ -1,4 +1,4 @@
-"""Whole records in plain SQL, for the statements that every call runs: see core.sql.
+"""Whole records in plain SQL, for the statements that every step and call runs: see core.sql.
 
 Values still pass through their fields, so both databases work. A `where` is SQL written in the
 code; anything else goes in `params`.
@@ -27,12 +27,22 @@ def select(model: type[M], where: str, params: Sequence[Any]) -> list[M]:
     return found
 
 
-def insert(record: Model) -> None:
-    model = type(record)
-    values = _prepared(model, values_of(record))
-    statement = f"INSERT INTO {model._meta.db_table} ({_columns(model)}) VALUES {slots(values)}"
-    sql.change(statement, *values)
-    record._state.adding, record._state.db = False, DEFAULT_DB_ALIAS
+def get(model: type[M], record_id: str) -> M:
+    [record] = select(model, "id = %s", [record_id])
+    return record
+
+
+def insert(*records: Model) -> None:
+    """Records of one model, which already have their ids."""
+    if not records:
+        return
+    model = type(records[0])
+    values = [_prepared(model, values_of(record)) for record in records]
+    statement = f"INSERT INTO {model._meta.db_table} ({_columns(model)}) VALUES {slots(values[0])}"
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.executemany(statement, values)
+    for record in records:
+        record._state.adding, record._state.db = False, DEFAULT_DB_ALIAS
 
 
 def update(
