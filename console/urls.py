@@ -12,4 +12,7 @@ urlpatterns = [
     path("", include("console.conversation.urls")),
     path("", include("console.tasks.urls")),
     path("", include("console.deliverables.urls")),
+    path("", include("console.councils.urls")),
+    path("", include("console.memories.urls")),
+    path("", include("console.system.urls")),
 ]

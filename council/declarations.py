@@ -39,7 +39,15 @@ class Declared:
 
 
 def declared(channel: Channel) -> Declared:
-    extra = Declaration.objects.filter(channel=channel).first()
+    return declarations_of([channel])[0]
+
+
+def declarations_of(channels: Sequence[Channel]) -> list[Declared]:
+    extras = Declaration.objects.in_bulk([channel.id for channel in channels])
+    return [_declared(channel, extras.get(channel.id)) for channel in channels]
+
+
+def _declared(channel: Channel, extra: Declaration | None) -> Declared:
     reviewed_at = extra.reviewed_at if extra else channel.created_at
     return Declared(
         name=channel.name,

@@ -23,6 +23,7 @@ STEPS: dict[str, str] = {
     "plan-summary": "orchestrator.loop.followups.SUMMARY",
     "impact-note": "orchestrator.loop.impact.STEP",
     "exam": "deliverables.exam.STEP",
+    "checkup": "orchestrator.checkups.STEP",
     "trial": "orchestrator.trial.STEP",
     "chore": "orchestrator.engine.chores.STEP",
     "answer": "orchestrator.chat.answering.STEP",

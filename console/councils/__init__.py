@@ -1,0 +1,1 @@
+"""Councils: convening one, and following it. Pause and cancel are in Current result."""

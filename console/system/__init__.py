@@ -1,0 +1,1 @@
+"""System: health, channels, seats, tokens, budgets and switches."""
