@@ -12,11 +12,15 @@ from tests.support.paths import ROOT
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 # A size, a locale and a theme.
+_SETTINGS = {
+    "desktop-en": (DESKTOP, "en-US", "light"),
+    "phone-zh": (PHONE, "zh-CN", "dark"),
+    "desktop-zh": (DESKTOP, "zh-CN", "dark"),
+    "phone-en": (PHONE, "en-US", "light"),
+}
 SETTINGS = [
-    pytest.param(DESKTOP, "en-US", "light", id="desktop-en"),
-    pytest.param(PHONE, "zh-CN", "dark", id="phone-zh"),
-    pytest.param(DESKTOP, "zh-CN", "dark", id="desktop-zh", marks=pytest.mark.slow),
-    pytest.param(PHONE, "en-US", "light", id="phone-en", marks=pytest.mark.slow),
+    pytest.param(*setting, id=name, marks=() if name == "phone-zh" else pytest.mark.slow)
+    for name, setting in _SETTINGS.items()
 ]
 AXE = "axe-core@4.14.1"
 

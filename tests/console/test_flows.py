@@ -149,7 +149,7 @@ def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office):
     button(dialog, "Reopen").click()
     expect(card(page, "good")).to_contain_text("Later tasks may be out of date.")
     expect_status(page, "child", "Its input changed")
-    audit(page, axe=False)
+    audit(page)
 
 
 def test_a_refresh_keeps_what_is_being_typed_and_a_stale_dialog_changes_nothing(office):

@@ -7,7 +7,9 @@ import lxml.html
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.views.defaults import server_error
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -204,3 +206,16 @@ def test_odd_query_strings_break_no_page(model, owner):
         ):
             assert owner.get(path, dict.fromkeys(names, value)).status_code == 200
             assert owner.get(path, {"task": value, "plan": value}).status_code in (200, 404)
+
+
+def test_error_pages_and_admin_lead_back_to_the_console(admin_client, rf):
+    strict = Client(enforce_csrf_checks=True)
+    pages = [
+        admin_client.get("/no-such-page"),
+        admin_client.get("/tasks/none"),
+        strict.post("/login"),
+        server_error(rf.get("/")),
+        admin_client.get("/admin/"),
+    ]
+    assert [each.status_code for each in pages] == [404, 404, 403, 500, 200]
+    assert all("Back to the con" in each.text for each in pages)
