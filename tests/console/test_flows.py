@@ -138,7 +138,7 @@ def test_the_owner_accepts_corrects_rejects_reopens_and_delivers(office):
     expect_status(page, "weak", "Done")
 
     button(card(page, "outside"), "Deliver").click()
-    dialog.locator("[type=file]").set_input_files(
+    dialog.locator("[name=file0]").set_input_files(
         {"name": "a.md", "mimeType": "text/plain", "buffer": GUIDE.encode()}
     )
     button(dialog, "Deliver").click()
