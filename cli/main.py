@@ -21,6 +21,10 @@ COMMANDS = {
     "memory": "Import and search conversations.",
     "token": "Create, list and revoke API tokens.",
     "login-link": "Print a one-time sign-in link.",
+    "dossier": "Export an accepted plan's evidence, or check it offline.",
+    "backup": "Back up the database and the stored files.",
+    "restore": "Restore a backup.",
+    "doctor": "Check the installation, and say how to fix it.",
     "mcp": "Serve MCP on standard input and output.",
     "web": "Scaled out: run the web server.",
     "worker": "Scaled out: run a worker.",
@@ -30,7 +34,7 @@ COMMANDS = {
 }
 
 # Every other command finds Django set up and the database migrated: see cli.bootstrap.
-WITHOUT_DJANGO = {"verify"}
+WITHOUT_DJANGO = {"verify", "dossier"}
 # These must start on a database that is damaged, old or too new.
 WITHOUT_MIGRATION = {"doctor", "restore"}
 HELP = ["-h", "--help"]

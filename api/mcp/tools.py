@@ -19,6 +19,7 @@ from api.operations import (
     plans,
     seats,
     sources,
+    system,
     tasks,
     verifying,
 )
@@ -99,6 +100,7 @@ TOOLS = (
     Tool(drafts.get_draft, "draft_id"),
     Tool(sources.upload_source),
     Tool(capabilities.list_capabilities),
+    Tool(system.get_status),
     Tool(plans.list_plans, defaults={"limit": 10}),
     Tool(plans.get_plan, "plan_id"),
     Tool(tasks.get_task, "task_id"),

@@ -1,13 +1,9 @@
 """Takes a backup while work goes on."""
 
 import hashlib
-import os
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from django.apps import apps
@@ -17,10 +13,10 @@ from django.utils import timezone
 from core import audit, blobs, schema
 from core.db import release_connection, write
 from core.phrases import Phrase, phrase
-from core.problems import Conflict, Refused
 from ops import storage
 from ops.backup import tables
 from ops.backup.manifest import MANIFEST, SECRETS, SETTINGS, Manifest
+from ops.files import written_whole
 
 
 @dataclass(frozen=True)
@@ -74,26 +70,6 @@ def write_backup(
     with write():
         audit.record("backup.taken", "backup", actor=actor, with_keys=with_keys)
     return Backup(manifest, path.stat().st_size)
-
-
-@contextmanager
-def written_whole(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
-    """A private file that appears under its name only when it is complete and on the disk."""
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        reason = phrase("%(path)s is not a file's name in a folder that exists.", path=str(path))
-        raise Refused("bad_path", reason)
-    if path.exists() and not overwrite:
-        reason = phrase("%(path)s exists. Choose another name, or add --force.", path=str(path))
-        raise Conflict("file_exists", reason)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix="boss-", suffix=".partial")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _add(archive: ZipFile, manifest: Manifest, name: str, chunks: Iterable[bytes]) -> None:

@@ -7,6 +7,7 @@ from orchestrator.capabilities import (
     reasoning,
     research,
     site,
+    system,
     tables,
 )
 from orchestrator.capabilities.work import Worker
@@ -22,6 +23,7 @@ WORKERS: dict[str, Worker] = {
         site.WORKER,
         council.WORKER,
         external.WORKER,
+        system.WORKER,
     )
 }
 CATALOGUE: Catalogue = {name: worker.capability for name, worker in WORKERS.items()}

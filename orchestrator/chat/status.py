@@ -11,10 +11,12 @@ from django.db.models import Count
 
 from core import jobs
 from core.models import DataClass
+from core.phrases import render
 from core.workers import running_workers
 from gateway.budgets import DAILY_MONEY, DAILY_TOKENS, spend_by_day, usage_of
 from gateway.choices import channels_in_use, chosen_ids
 from memory.context import Excerpt
+from ops.health.checks import diagnose
 from plans.models import Task
 
 _MOST_TASKS = 30
@@ -62,6 +64,7 @@ def _usage(topic_id: str) -> Any:
 
 def _health(topic_id: str) -> Any:
     return {
+        "problems": [render(each.sentence) for each in diagnose() if each.level != "ok"],
         "free_disk_gb": round(shutil.disk_usage(settings.BOSS_HOME).free / 1e9, 1),
         "workers_running": len(running_workers()),
         "jobs_waiting_for_a_worker": jobs.claimable().count(),

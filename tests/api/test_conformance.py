@@ -43,7 +43,7 @@ tasks/<id>/deliverables tasks/<id>/verify tasks/<id>/verification-runs
 tasks/<id>/acceptance-decisions deliverables deliverables/<id> deliverables/<id>/preview
 deliverables/<id>/access deliverables/<id>/rollback acceptance-inbox conversations
 conversations/<id>/messages conversations/<id>/work-summary conversations/<id>/events councils
-memories context-manifests channels budgets capabilities"""
+memories context-manifests channels budgets capabilities system-actions status"""
 
 
 def filled(path, value="unknown"):
