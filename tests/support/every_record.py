@@ -1,6 +1,6 @@
 """Builds a data folder with every kind of record, through the product's own services.
 
-    scripts/sample-data FOLDER
+    python -m tests.support.every_record FOLDER
 
 Keep the folder, or its backup, to try a later version's migrations on. The models are scripted.
 """
@@ -77,9 +77,11 @@ def _work(server):
 def _talk(server):
     from conversations.sources import stage_upload
     from conversations.topics import named_topic
+    from core.db import write
     from memory.imports import import_conversation
     from memory.memories import remember
-    from memory.summaries import EVERY
+    from memory.retrieval.shelves import index_new_messages
+    from memory.summaries import EVERY, summarise_if_due
     from orchestrator.chat.messages import send_message
     from tests.support.jobs import run_due_jobs
 
@@ -95,19 +97,28 @@ def _talk(server):
         import_conversation(file, "Disks", actor="owner")
     remember("The second NAS is in the garage.", "fact", actor="owner")
     attachment = stage_upload("disks.txt", "两块 4 TB 硬盘".encode())
-    send_message(named_topic("Disks"), "Where do the copies go?", [attachment], actor="owner")
+    send_message(named_topic("Disks"), "Where is the second NAS?", [attachment], actor="owner")
+    run_due_jobs()
+    topic = named_topic("Disks")
+    index_new_messages([topic.id])
+    with write():
+        summarise_if_due(topic.id)
     run_due_jobs()
 
 
 def _council(server):
+    from core.phrases import phrase
     from council.declarations import review_declaration
+    from council.watchdog.stopping import stop
     from gateway.choices import find_channel
     from orchestrator.councils import start_council
     from tests.council.cast import Cast, seat_channels
     from tests.support.jobs import run_due_jobs, skip_delays
 
     server.script = cast = Cast()
-    start_council(cast.debate.question, {"seats": seat_channels(server)}, actor="owner")
+    options = {"seats": seat_channels(server)}
+    start_council(cast.debate.question, options, actor="owner")
+    stop(start_council("Which disk is best?", options, actor="owner"), "fuse", phrase("No room."))
     review_declaration(find_channel("seat1"), actor="owner")
     run_due_jobs()
     while skip_delays():
