@@ -11,7 +11,6 @@ from core.jobs import Lease, Step
 from core.models import Event
 from core.phrases import Phrase, phrase
 from core.problems import Conflict, Problem
-from deliverables.exam import request_exam
 from gateway.channels import retest_channel
 from gateway.models import Channel
 
@@ -29,10 +28,7 @@ def _test_seat(seat_id: str, actor: str, *, repair: bool = False) -> None:
     # The bridge's client is loaded only by those who have a seat.
     from gateway.seats import find_seat, try_seat
 
-    seat = find_seat(seat_id)
-    channel = try_seat(seat, actor=actor, repair=repair).channel
-    if channel and not seat.channel and not channel.trust_reviews:
-        request_exam(channel, actor=actor)
+    try_seat(find_seat(seat_id), actor=actor, repair=repair)
 
 
 def _probe_seat(seat_id: str, actor: str) -> None:

@@ -18,7 +18,9 @@ Item = dict[str, Any]
 
 PURPOSES = {
     "chat": _("Chat"),
-    "planning": _("Planning"),
+    "plan": _("Planning"),
+    "replan": _("Planning"),
+    "impact": _("Impact note"),
     "repair": _("Repair"),
     "work": _("Work"),
     "review": _("Review"),
@@ -45,7 +47,7 @@ _FACTORS = {
 # Why an item that no search ranked is in its section.
 _STANDING = {
     Section.STATE: _("It is the topic’s present state."),
-    Section.MEMORIES: _("It is a standing memory, given whatever was asked."),
+    Section.MEMORIES: _("It is a preference, or a decision or goal of this topic."),
     Section.EARLIER: _("It is a note of the topic’s summary."),
     Section.RECENT: _("It is a recent message."),
     Section.EXCERPTS: _("It came with the message, or the boss asked for it."),

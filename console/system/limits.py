@@ -42,7 +42,7 @@ SWITCHES = {
     ),
     switches.WEB_VERIFIER: (
         _("Web verifier"),
-        _("When off, no site is opened to check it, and its criteria wait for you."),
+        _("When off, no site is opened to check it, and none counts as passed."),
     ),
     switches.AUTO_ACCEPT: (_("Automatic acceptance"), _("When off, you decide on every result.")),
 }

@@ -7,7 +7,8 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -24,6 +25,8 @@ DAYS = 28
 
 
 def show(request: HttpRequest) -> HttpResponse:
+    if "action" in request.GET:
+        return redirect(reverse("console:system-actions", query=request.GET))
     workers, days, cap = running_workers(), _days(), DAILY_TOKENS.get()
     context = {
         "workers": workers,

@@ -1,6 +1,7 @@
 from console.deferred import deferred
 
 _CHANNEL, _SEAT = "system/channels/<str:channel_id>", "system/seats/<str:seat_id>"
+_DESTINATION = "system/notifications/<str:destination_id>"
 urlpatterns = [
     deferred("system", "system.overview.show", "system"),
     deferred("system/channels", "system.channels.listing", "channels"),
@@ -26,4 +27,12 @@ urlpatterns = [
     deferred("system/limits", "system.limits.show", "limits"),
     deferred("system/limits/budgets", "system.limits.set_budgets", "budgets"),
     deferred("system/switches/<str:name>", "system.limits.flip", "switch"),
+    deferred("system/actions", "system.actions.listing", "system-actions"),
+    deferred("system/actions/<str:action_id>", "system.actions.confirm", "system-action"),
+    deferred("system/notifications", "system.notifications.listing", "notifications"),
+    deferred("system/notifications/new", "system.notifications.add", "add-destination"),
+    deferred(f"{_DESTINATION}/test", "system.notifications.test", "test-destination"),
+    deferred(f"{_DESTINATION}/switch", "system.notifications.switch", "switch-destination"),
+    deferred(f"{_DESTINATION}/occasions", "system.notifications.choose_occasions", "occasions"),
+    deferred(f"{_DESTINATION}/remove", "system.notifications.remove", "remove-destination"),
 ]

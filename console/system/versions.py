@@ -1,4 +1,4 @@
-"""Channels and preferences have no version of their own: the id of their last change is one."""
+"""For a setting with no version of its own, the id of its last logged change is one."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from core.models import Event
 from core.phrases import phrase
 from core.problems import Conflict
 
-_CHANGES = ("channel.updated", "preference.set")
+_CHANGES = ("channel.updated", "preference.set", "destination.changed")
 
 
 def versions_of(subjects: Iterable[str]) -> defaultdict[str, int]:

@@ -17,13 +17,21 @@ from gateway import budgets
 from gateway.channels import chosen_ids, update_channel
 from gateway.models import Budget, Channel
 from gateway.seats import all_seats, draft_seat
+from ops.models import ActionRun, Destination
 from orchestrator.checkups import STARTED
 from tests.console.reading import HOSTILE, press, queries, read, submit
 from tests.support.chat_sites.fault_site import PROFILE
+from tests.support.chat_sites.model import Handler, Model
 from tests.support.jobs import run_due_jobs
 from tests.support.model_server import ModelServer, Reply
 
 LIST = "/system/channels"
+
+
+class Hook(Handler):
+    def do_POST(self):
+        self.server.heard.append(self.body())
+        self.reply({})
 
 
 @pytest.fixture
@@ -154,6 +162,36 @@ def test_a_seat_starts_from_a_site_an_address_or_a_file(owner):
     wrong = {"state": SimpleUploadedFile("state.json", b"[]")}
     refused = owner.post(f"/system/seats/{all_seats()[0].id}/import", wrong)
     assert "not a Playwright storage state" in refused.text
+
+
+def test_an_action_offered_in_chat_is_described_and_runs_only_once_confirmed(
+    transactional_db, owner
+):
+    offered = read(owner, owner.get("/system?action=check-storage").url)
+    dialog = owner.get(offered.xpath("//*[@hx-trigger='load']/@hx-get")[0])
+    assert "It changes nothing" in dialog.text
+    assert not ActionRun.objects.exists()
+    submit(owner, dialog)
+    run_due_jobs()
+    run = ActionRun.objects.get(action="check-storage", status="done")
+    assert run.summary_text in read(owner, "/system/actions").text_content()
+
+
+def test_a_webhook_shows_its_secret_once_and_its_test_arrives(owner):
+    with Model(Hook) as receiver:
+        form = owner.get("/system/notifications/new")
+        hook = f"{receiver.url}/hook/private-part"
+        added = submit(owner, form, name="home", kind="webhook", url=hook, events=["plan"])
+        assert "whsec_" in added.text
+        page = read(owner, "/system/notifications")
+        assert not re.search("whsec_|private-part", page.text_content())
+        assert press(owner, page, "Send a test").status_code == 204
+        assert "This is a test" in json.dumps(receiver.heard)
+    assert [press(owner, page, "Turn off").status_code for _ in range(2)] == [204, 409]
+    submit(owner, press(owner, page, "Choose what it hears of"), events=["fuse"])
+    assert Destination.objects.values_list("enabled", "events").get() == (False, ["fuse"])
+    submit(owner, press(owner, page, "Remove"))
+    assert not Destination.objects.exists()
 
 
 @pytest.mark.parametrize("path", ["", "/channels", "/seats", "/declarations", "/tokens"])
