@@ -72,11 +72,14 @@ def report_task(task: Task, after: int, out: Path | None, *, as_json: bool) -> N
         print_json(task_document(task))
     else:
         say("\n".join(task_lines(task)))
+    if task.status == Task.Status.FAILED:
+        raise click.exceptions.Exit(FAILED)
 
 
 def find_task(name: str) -> Task:
     """By its id, or by its id in the plan where only one open plan has that."""
-    named = list(Task.objects.filter(key=name).exclude(plan__status__in=Plan.CLOSED)[:6])
+    tasks = Task.objects.filter(key=name).exclude(plan__status__in=Plan.CLOSED)
+    named = list(tasks.exclude(status__in=Task.FINISHED)[:6]) or list(tasks[:6])
     if len(named) > 1:
         reason = phrase(
             "Several tasks are called %(name)s. Give one of these ids: %(ids)s.",

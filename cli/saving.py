@@ -32,7 +32,7 @@ def save_deliverables(plan: Plan, folder: Path) -> None:
         target = folder / (each.task.key if uses[each.name.casefold()] > 1 else "") / name
         target.parent.mkdir(parents=True, exist_ok=True)
         with blobs.read_back(sha256) as stored:
-            make_way(target)
+            make_way(target, keep_accepted=each.status != Deliverable.Status.ACCEPTED)
             shutil.copyfile(stored, target)
         if number < _PATHS_TOLD:
             state = each.get_status_display()
@@ -47,12 +47,13 @@ def _files(deliverable: Deliverable) -> Iterable[tuple[str, str]]:
     return {deliverable.name + _ENDINGS.get(each.kind, ""): each.sha256 for each in read}.items()
 
 
-def make_way(target: Path) -> None:
+def make_way(target: Path, *, keep_accepted: bool = False) -> None:
     """A model chose the name, so a file that is not our own earlier output is kept."""
     if target.is_file() and not target.is_symlink():
         with target.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        if Deliverable.objects.filter(sha256=sha256).exists():
+        ours = set(Deliverable.objects.filter(sha256=sha256).values_list("status", flat=True))
+        if ours and not (keep_accepted and Deliverable.Status.ACCEPTED in ours):
             return
     if target.exists() or target.is_symlink():
         names = (target.with_name(f"{target.name}.old{number}") for number in itertools.count(1))

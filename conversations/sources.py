@@ -20,8 +20,12 @@ MAX_SOURCES = 200
 SOURCE_ID = r"^\w[\w.-]{0,63}$"
 STORED_PREFIX = "source:"
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
-# A URL in prose ends at a space, a quote or Chinese punctuation, and never with a full stop.
-_URL_IN_TEXT = re.compile(r"https?://[^\s<>\"`\u2018-\u201f\u3000-\u303f\uff00-\uffef]+")
+# A URL in prose ends at a space, a quote, Chinese punctuation or the next URL. Chinese text follows
+# it with no space, so Chinese is part of it only where a path segment or a value begins with it.
+_URL_IN_TEXT = re.compile(
+    r"https?://(?:(?!\]\(|[,;]https?://)[!#-;=?-_a-~\u00a1-\u1fff]"
+    r"|(?<=[/=#(_-])[\u3400-\u9fff]+)+"
+)
 
 Sources = dict[str, Source]
 
@@ -69,6 +73,14 @@ def with_urls_in(text: str, sources: Sources) -> Sources:
     urls = [url for url in map(_trim, _URL_IN_TEXT.findall(text)) if not _why_not_a_url(url)]
     found = numbered((url for url in urls if url not in known), sources)
     return {**sources, **stage_sources(found, folder=None)}
+
+
+def without_queries(text: str, sources: Sources) -> str:
+    """For a model: a source's address gives way to its id and label, if it may carry a key."""
+    for key, source in sorted(sources.items(), key=lambda each: -len(each[1].location)):
+        if source.kind == Source.Kind.URL and urlsplit(source.location).query:
+            text = text.replace(source.location, f"{source.label} ({key})")
+    return text
 
 
 @write()

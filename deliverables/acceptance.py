@@ -12,13 +12,15 @@ from plans.graph import release_children_safely
 from plans.models import Task
 from plans.moves import move_task
 
+ROLLED_BACK = phrase("It was rolled back. Ask for a new version.")
+
 
 def why_not_acceptable(case: CaseFile) -> Phrase | None:
     """What nobody can accept over."""
     if not case.is_whole or any(each.id not in case.verifications for each in case.deliverables):
         return phrase("It has not been read back and checked yet. Have it checked first.")
     if any(each.status == Deliverable.Status.ROLLED_BACK for each in case.deliverables):
-        return phrase("It was rolled back. Ask for a new version.")
+        return ROLLED_BACK
     failed = [
         line.name for line in case.lines() if line.required and line.standing.check == "failed"
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from core.phrases import Phrase, phrase
-from deliverables.acceptance import unsettled, why_not_acceptable
+from deliverables.acceptance import ROLLED_BACK, unsettled, why_not_acceptable
 from deliverables.casefile import CaseFile
 from deliverables.review.reviewing import why_unreviewable
 from plans.models import Task
@@ -73,4 +73,5 @@ def _forward(task: Task, case: CaseFile | None) -> Iterator[Offer]:
         yield from [Offer("rework"), accept] if rework_first else [accept, Offer("rework")]
         yield Offer("reject")
         yield Offer("retry-review", blocked or (why_unreviewable(case) if case else None))
-        yield from map(Offer, ("verify", "amend", "deliver"))
+        rolled_back = blocked if blocked == ROLLED_BACK else None
+        yield from (Offer("verify", rolled_back), Offer("amend", rolled_back), Offer("deliver"))

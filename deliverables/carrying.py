@@ -9,8 +9,8 @@ from core.models import Record
 from core.phrases import phrase
 from deliverables.acceptance import record_decision
 from deliverables.casefile import open_case
-from deliverables.models import Decision
-from plans.models import Task
+from deliverables.models import Decision, Deliverable
+from plans.models import Plan, Task
 
 R = TypeVar("R", bound=Record)
 
@@ -46,3 +46,8 @@ def carry_over(earlier: Task, task: Task) -> None:
         grounds=[phrase("It was accepted in the earlier plan.")],
         evidence={ids[each.id]: each.sha256 for each in case.evidence if each.sha256},
     )
+
+
+def rolled_back_tasks(plan: Plan) -> set[str]:
+    undone = Deliverable.objects.filter(current=True, status=Deliverable.Status.ROLLED_BACK)
+    return set(undone.filter(task__plan=plan).values_list("task_id", flat=True))

@@ -157,10 +157,17 @@ def _as_promised(task: Task, deliverables: Iterable[Deliverable]) -> list[Delive
     return sorted(deliverables, key=lambda each: order[each.name])
 
 
-def _current_evidence(case: CaseFile, evidence: Iterable[Evidence]) -> Iterator[Evidence]:
+def _current_evidence(case: CaseFile, evidence: Sequence[Evidence]) -> Iterator[Evidence]:
     deliverables = {each.id for each in case.deliverables}
     runs = {None, *(run.id for run in case.verifications.values())}
+    # A replacement from outside is held to the sources as they were last read.
+    last_read = max((each.attempt for each in evidence if each.kind == "snapshot"), default=0)
     for each in evidence:
-        is_current = each.deliverable_id in deliverables and each.verification_id in runs
-        if each.attempt >= case.first_attempt and (each.deliverable_id is None or is_current):
+        if each.deliverable_id:
+            is_current = each.deliverable_id in deliverables and each.verification_id in runs
+        elif each.kind == Evidence.Kind.NOTE:
+            is_current = each.attempt >= case.first_attempt
+        else:
+            is_current = each.attempt >= (last_read or case.first_attempt)
+        if is_current:
             yield each

@@ -20,11 +20,12 @@ from deliverables.delivery import mark
 from deliverables.evidence import gather
 from deliverables.models import Decision, Deliverable, Evidence
 from deliverables.rework import correct, suggested_correction
-from gateway.choices import worker_channel
+from gateway.choices import chosen_ids, worker_channel
 from plans.control import task_for
 from plans.graph import strand_children, unsettle_descendants
 from plans.models import Task
 from plans.moves import move_task
+from plans.setup import trial_channel
 
 IMPACT_JOB = "impact-note"
 DECISIONS = ("accept", "rework", "reject", "reopen")
@@ -100,7 +101,10 @@ def _rework(task_id: str, actor: str, note: str, version: int | None) -> Decisio
     note = note or suggested_correction(open_case(task))
     if not note:
         raise Refused("note_needed", phrase("No finding says what to change. Say so in a note."))
-    return correct(task, note, task.channel and worker_channel(), actor=actor)
+    # A trial never moves to a paid channel, unless the owner chose one for work.
+    stays = trial_channel(task.channel) and "worker" not in chosen_ids()
+    channel = task.channel if stays or task.channel is None else worker_channel()
+    return correct(task, note, channel, actor=actor)
 
 
 @write()
@@ -121,6 +125,7 @@ def _reopen(task_id: str, actor: str, note: str, version: int | None) -> Decisio
         actor=actor,
         reason=phrase("You reopened it. Say what to change."),
         revision=task.revision + 1,
+        correction=note,
     )
     mark(task, Deliverable.Status.READY)
     affected = [

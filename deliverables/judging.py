@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from core import audit, blobs, switches
 from core.jobs import Lease
 from core.phrases import Phrase, phrase
-from deliverables.acceptance import finalise, read_evidence_again
+from deliverables.acceptance import ROLLED_BACK, finalise, read_evidence_again
 from deliverables.casefile import CaseFile
 from deliverables.delivery import mark
 from deliverables.models import Deliverable, Review
@@ -80,6 +80,8 @@ def _holds(case: CaseFile) -> Iterator[Phrase]:
         yield phrase("The review did not finish. %(why)s", why=case.review.reason)
     for each in case.deliverables:
         run = case.verifications.get(each.id)
+        if each.status == Deliverable.Status.ROLLED_BACK:
+            yield ROLLED_BACK
         if each.hold:
             yield each.hold
         if each.location not in _PROVABLE_AT.get(each.type, ()):

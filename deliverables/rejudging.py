@@ -10,8 +10,8 @@ from core.db import write
 from core.phrases import phrase
 from core.problems import Conflict, NotFound, Refused
 from core.texts import accept_text
-from deliverables.acceptance import why_not_acceptable
-from deliverables.casefile import open_case
+from deliverables.acceptance import ROLLED_BACK, why_not_acceptable
+from deliverables.casefile import current_deliverables, open_case
 from deliverables.decisions import MAX_NOTE
 from deliverables.delivery import mark
 from deliverables.models import Deliverable
@@ -82,7 +82,13 @@ def amend_criterion(
 
 
 def _check(task: Task, actor: str) -> None:
-    if task.deliverables.filter(current=True).count() < len(task.expected):
+    delivered = current_deliverables(task)
+    if any(each.status == Deliverable.Status.ROLLED_BACK for each in delivered):
+        raise Conflict("rolled_back", ROLLED_BACK)
+    sent_back = task.status == Status.WAITING_TOOL and all(
+        each.attempt < task.attempt for each in delivered
+    )
+    if sent_back or len(delivered) < len(task.expected):
         raise Conflict(
             "nothing_to_check",
             phrase("Some of its deliverables do not exist yet. Deliver them, or redo the task."),

@@ -17,6 +17,7 @@ from plans.runs import end_run
 
 Status = Task.Status
 UNFINISHED = frozenset(Status.values) - Task.FINISHED
+_UNDER_WAY = {Status.RUNNING, Status.WAITING_TOOL, Status.VERIFYING, Status.BOSS_REVIEW}
 RETRIABLE = frozenset({Status.FAILED, Status.INTERRUPTED, Status.PRECONDITION_CHANGED})
 
 
@@ -52,7 +53,7 @@ def require_completed_parents(task: Task) -> None:
 @write()
 def run_task(task_id: str, *, actor: str, version: int | None = None) -> Task:
     """Give the owner's Run. A task that still waits for its parents starts once they are done."""
-    task = task_for(phrase("run"), task_id, Task.NOT_STARTED, version)
+    task = task_for(phrase("run"), task_id, Task.NOT_STARTED | _UNDER_WAY, version)
     if task.may_run:
         return task
     audit.record("task.run_allowed", task.id, actor=actor, **task.audit_scope())

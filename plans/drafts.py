@@ -43,7 +43,9 @@ def settle_draft(draft: Draft, answer: PlanSpec, *, calls: int, data_class: str)
     elif answer.intent == "plan" and answer.tasks:
         status, reason = Status.DRAFT, None
     else:
-        status, reason = Status.CLARIFICATION, phrase("Answer the boss, and it will draft again.")
+        asked = phrase("Answer the boss, and it will draft again.")
+        replied = phrase("The boss replied with no plan. Say what it should produce.")
+        status, reason = Status.CLARIFICATION, asked if answer.questions else replied
         answer = answer.model_copy(update={"tasks": []})
     move(draft, status, reason=reason, content=answer.as_json(), calls=calls, data_class=data_class)
     if draft.replaces and draft.replaces.status in OPEN and status != Status.FAILED:

@@ -1,18 +1,20 @@
 """Reading a plan that a person or a program wrote."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from core.phrases import Phrase, phrase, render
 from core.problems import Refused
 from core.texts import storable
-from plans.contract import PlanFile
+from plans.contract import PlanFile, PlanSpec
 from verifiers import report
 from verifiers.jsontext import load_json
 
 MAX_PLAN_BYTES = 20 * 1024**2
 _ERRORS_SHOWN = 20
+Spec = TypeVar("Spec", bound=PlanSpec)
 
 
 class InvalidPlan(Refused):
@@ -40,9 +42,10 @@ def parse_plan(value: Any) -> PlanFile:
         raise InvalidPlan(field_errors(error)) from None
 
 
-def with_sources(plan: PlanFile, keys: list[str]) -> PlanFile:
-    """Sources given beside a plan file go to its first tasks, unless a task names them."""
-    unnamed = [key for key in keys if all(key not in task.sources for task in plan.tasks)]
+def with_sources(plan: Spec, keys: Iterable[str]) -> Spec:
+    """A source that the owner gave is read: if no task names it, the first tasks get it."""
+    named = {key for task in plan.tasks for key in task.sources}
+    unnamed = [key for key in keys if key not in named]
     tasks = [
         task if task.depends_on else task.model_copy(update={"sources": task.sources + unnamed})
         for task in plan.tasks

@@ -31,11 +31,12 @@ def current_setup(
                 phrase("%(value)s is not one of: %(allowed)s.", value=value[:40], allowed=allowed),
             )
     # The built-in model is a trial of the whole loop: `--local` never spends on another channel.
-    if is_trial(boss) or not choices.channels_in_use():
+    if trial_channel(boss) or not choices.channels_in_use():
         return Setup(boss, boss, boss, profile, effort)
     chosen = boss or choices.boss_channel(), choices.worker_channel(), choices.reviewer_channel()
     return Setup(*chosen, profile, effort)
 
 
-def is_trial(channel: Channel | None) -> bool:
-    return channel is not None and channel.protocol == BUILT_IN
+def trial_channel(channel: Channel | None) -> Channel | None:
+    """The channel, if it is the built-in model."""
+    return channel if channel and channel.protocol == BUILT_IN else None

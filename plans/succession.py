@@ -1,5 +1,7 @@
 """What a successor takes from the plan before it."""
 
+from collections.abc import Collection
+
 from plans.contract import PlanSpec
 from plans.models import Criterion, Plan, Task
 from plans.validation import in_order
@@ -27,10 +29,19 @@ def current_spec(plan: Plan) -> PlanSpec:
     return PlanSpec.model_validate(content | {"tasks": tasks})
 
 
-def carried_tasks(predecessor: Plan, successor: PlanSpec) -> dict[str, Task]:
-    """Completed tasks that the successor asks for unchanged, on parents that carry over too."""
+def carried_tasks(
+    predecessor: Plan, successor: PlanSpec, undone: Collection[str]
+) -> dict[str, Task]:
+    """Completed tasks that the successor asks for unchanged, on parents that carry over too.
+
+    `undone` holds the ids of tasks whose results no longer stand.
+    """
     before = {task.id: task.model_dump() for task in current_spec(predecessor).tasks}
-    completed = {task.key: task for task in predecessor.tasks.filter(status=Task.Status.COMPLETED)}
+    completed = {
+        task.key: task
+        for task in predecessor.tasks.filter(status=Task.Status.COMPLETED)
+        if task.id not in undone
+    }
     carried: dict[str, Task] = {}
     for task in in_order(successor):
         unchanged = task.id in completed and before[task.id] == task.model_dump()

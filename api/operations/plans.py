@@ -22,7 +22,7 @@ from plans import control
 from plans.contract import PlanFile
 from plans.freezing import RunGrant, Terms
 from plans.models import Draft, Plan
-from plans.plan_files import parse_plan
+from plans.plan_files import parse_plan, with_sources
 from plans.progress import is_moving
 
 
@@ -107,7 +107,8 @@ def create_plan(caller: Caller, body: NewPlan) -> Commit:
     Its sources may be inside `plan`, as in a plan file, or beside it.
     """
     file = parse_plan(body.plan)
-    sources = stage(caller, file.sources) | stage(caller, body.sources, taken=file.sources)
+    beside = stage(caller, body.sources, taken=file.sources)
+    file, sources = with_sources(file, beside), stage(caller, file.sources) | beside
     return lambda: (
         services.create_plan(
             file.without_sources(),

@@ -106,16 +106,21 @@ retry_task = _control("retry", "Retry a failed or interrupted task, with a new c
 retry_review = _control("retry-review", "Review the same deliverable and evidence again.")
 
 
+class Verification(Versioned):
+    again: bool = Field(False, description="Judge work again that was already judged.")
+
+
 @writes(Scope.DELIVER, shown_task)
-def verify_task(caller: Caller, id: str, body: Versioned) -> Commit:
-    """Check a task's deliverables, unless that is already under way.
+def verify_task(caller: Caller, id: str, body: Verification) -> Commit:
+    """Check a task's deliverables, unless that is under way or done.
 
     Delivering starts the checks by itself. Only the owner can have judged work judged again.
     """
 
     def commit() -> str:
         task = Task.find(id)
-        if task.next_move == Task.Next.CHECKER:
+        judged = task.status in (*Task.JUDGED_BY_OWNER, Task.Status.COMPLETED)
+        if task.next_move == Task.Next.CHECKER or (judged and not body.again):
             return task.id
         if task.status != Task.Status.WAITING_TOOL:
             caller.require(Scope.OWNER)

@@ -1,6 +1,7 @@
 """Reads a file back from the blob store."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from core import blobs
 from deliverables.casefile import CaseFile
@@ -29,6 +30,11 @@ def read(
         )
     if report.facts["sha256"] != deliverable.sha256:
         return Reading(report)
+    if report.text is None:
+        # What has no text cites nothing.
+        report = replace(
+            report, checks={k: c for k, c in report.checks.items() if k in expectations}
+        )
     content = gather(
         Evidence.Kind.CONTENT,
         deliverable.name,

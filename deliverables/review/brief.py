@@ -62,10 +62,13 @@ class Brief:
     exhibits: Sequence[Exhibit]
     inputs: Sequence[Material] = ()
     correction: str = ""
+    unchanged: bool = False
 
     def request(self, channel: Channel, **fields: Any) -> Request:
         system = render_prompt("review/system", self.language, small=channel.small)
-        user = render_prompt("review/case", self.language, brief=self, hash_digits=_HASH_DIGITS)
+        user = render_prompt(
+            "review/case", self.language, brief=self, small=channel.small, hash_digits=_HASH_DIGITS
+        )
         images = tuple(each.image for each in self.exhibits if each.image)
         contract = review_contract(
             [each.id for each in self.questions],

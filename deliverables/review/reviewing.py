@@ -89,7 +89,12 @@ def _brief(case: CaseFile, channel: Channel) -> Brief:
         if each.deliverable_id and each.kind != Kind.NOTE and _can_be_shown(each, channel)
     ]
     inputs = [*plan_goal(task), *upstream_material(task), *_what_the_writer_read(case)]
-    return Brief(task.goal, task.plan.language, questions, exhibits, inputs, task.correction)
+    unchanged = bool(task.correction) and all(
+        each.sha256 and each.supersedes and each.supersedes.sha256 == each.sha256
+        for each in case.deliverables
+    )
+    language = task.plan.language
+    return Brief(task.goal, language, questions, exhibits, inputs, task.correction, unchanged)
 
 
 def _what_the_writer_read(case: CaseFile) -> list[Material]:

@@ -13,7 +13,7 @@ from orchestrator.capabilities.writing import writable, write_deliverables
 from plans.capability import Capability
 from plans.contract import TaskSpec
 from verifiers.citations import find_citations
-from verifiers.report import Check, finding
+from verifiers.report import Check, Severity, finding
 
 
 def write_from_sources(work: Work, prompt: str) -> list[Parcel]:
@@ -35,10 +35,12 @@ def _needs_sources(task: TaskSpec, sources: Mapping[str, Source]) -> Iterator[Ph
 
 def _cites_something(deliverable: Deliverable, text: str, case: CaseFile) -> dict[str, Check]:
     ids = {each.source: None for each in case.evidence if each.kind == Evidence.Kind.SNAPSHOT}
-    cited = deliverable.name.endswith((".json", ".csv")) or any(
-        each.quote for each in find_citations(text, ids)
+    cited = any(each.quote for each in find_citations(text, ids))
+    # Data may hold its quotes in fields of its own, which code cannot tell from other text.
+    severity: Severity = "inconclusive" if deliverable.name.endswith((".json", ".csv")) else "error"
+    none = finding(
+        "It cites no source. Cite as “exact words” [source id].", "no-citation", severity
     )
-    none = finding("It cites no source. Cite as “exact words” [source id].", "no-citation")
     return {"cited": Check.of([] if cited else [none])}
 
 

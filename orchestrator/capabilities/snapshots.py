@@ -28,7 +28,8 @@ def snapshots(work: Work) -> list[Evidence]:
     kept = task.evidence.filter(attempt=task.attempt, kind=Evidence.Kind.SNAPSHOT)
     if taken := list(kept.order_by("id")):
         return taken
-    sources = load_sources(task.sources)
+    listed = load_sources(task.sources).items()
+    sources = {key: each for key, each in listed if each.kind != Source.Kind.REPOSITORY}
     release_connection()
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         taken = list(pool.map(_take, sources, sources.values()))

@@ -9,6 +9,7 @@ from django.utils import translation
 from conversations.models import Source
 from core import blobs
 from core.phrases import Phrase, phrase, render
+from core.problems import Refused
 from core.prompts import LOCALES, render_prompt
 from deliverables.delivery import Parcel, text_parcel
 from deliverables.inputs import Material, plan_goal, upstream_material
@@ -34,6 +35,12 @@ def write_deliverables(
     """`prompt` names the system prompt. Each later deliverable sees those written before it."""
     task, language = work.task, work.task.plan.language
     inputs = [*plan_goal(task), *upstream_material(task), *sources]
+    if unread := [each.label for each in inputs if each.text is None]:
+        reason = phrase(
+            "Its input %(names)s has no text for a model to read. Replan without it.",
+            names=unread,
+        )
+        raise Refused("input_unread", reason)
     criteria = [each for each in task.current_criteria() if not each.built_in]
     parcels: list[Parcel] = []
     for name in (each["name"] for each in task.expected):

@@ -7,7 +7,7 @@ from core.jobs import Lease, Step
 from core.phrases import Phrase
 from core.problems import Conflict, Problem
 from core.transitions import note_wait
-from deliverables.casefile import open_case
+from deliverables.casefile import current_deliverables, open_case
 from deliverables.delivery import hand_in, mark
 from deliverables.judging import carry_out, judge
 from deliverables.models import Deliverable
@@ -16,6 +16,7 @@ from deliverables.verification import save_verification, verify
 from gateway.failures import BudgetSpent, CallFailed
 from gateway.models import Channel, FailureKind
 from orchestrator.capabilities import WORKERS
+from orchestrator.capabilities.snapshots import snapshots
 from orchestrator.capabilities.work import Work
 from plans.calls import only_delays
 from plans.control import pause
@@ -84,7 +85,11 @@ def _execute(work: Work) -> None:
 
 
 def _verify(work: Work) -> None:
-    case = open_case(work.task, verified=False, reviewed=False)
+    task = work.task
+    if task.outside and task.sources and any(each.sha256 for each in current_deliverables(task)):
+        # No worker read the sources, and the file's citations and its review need them.
+        snapshots(work)
+    case = open_case(task, verified=False, reviewed=False)
     verify(case, WORKERS[work.task.capability].own_checks)
     ruling = judge(case)
     fault_point("task.checked")

@@ -1,12 +1,12 @@
 """A draft's job: ask the planner, and give it one repair and one replan. No more."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.utils import translation
 
-from conversations.sources import Sources, load_sources
+from conversations.sources import Sources, load_sources, without_queries
 from core.db import write
 from core.faults import fault_point
 from core.jobs import Lease, Step
@@ -25,6 +25,7 @@ from orchestrator.planner.schema import plan_contract, small_plan_contract
 from plans.contract import PlanSpec
 from plans.drafts import fail_draft, settle_draft
 from plans.models import Draft, Task
+from plans.plan_files import with_sources
 from plans.setup import current_setup
 from plans.succession import current_spec
 from plans.validation import plan_errors
@@ -53,6 +54,7 @@ class Planner:
             text = self._ask(purpose)
             try:
                 answer = parse_json_answer(text, PlanSpec).at_least(self.data_class)
+                answer = with_sources(answer, self._attached())
                 purpose, errors = "replan", self._errors(answer)
             except MalformedAnswer as malformed:
                 purpose, errors = "repair", [phrase("%(e)s.", e=e) for e in malformed.errors]
@@ -69,6 +71,15 @@ class Planner:
             self.second_chances.remove(purpose)
             fix = render_prompt("planner/fix", self.draft.language, errors=map(render, errors))
             self.turns += [Turn("assistant", text), Turn("user", fix)]
+
+    def _attached(self) -> list[str]:
+        """An address that the owner only mentioned need not be read. Any other source must."""
+        said = f"{self.draft.goal}\n{self.draft.note}"
+        return [
+            key
+            for key, each in self.sources.items()
+            if not each.location or each.location not in said
+        ]
 
     def _errors(self, answer: PlanSpec) -> list[Phrase]:
         if answer.intent != "plan" or (answer.questions and not answer.tasks):
@@ -125,7 +136,8 @@ class Planner:
         request = plan_context(request, recall, profile=draft.profile).request
         # What was recalled may be private, and so then is whatever is planned from it.
         self.data_class = request.data_class
-        return ask(request).text
+        turns = [replace(t, text=without_queries(t.text, self.sources)) for t in request.turns]
+        return ask(replace(request, turns=turns)).text
 
 
 def _draft(lease: Lease) -> None:
@@ -145,7 +157,7 @@ def _draft(lease: Lease) -> None:
             return
     fault_point("draft.planned")
     # Workers read the plan's goal, so it stays in the owner's own words.
-    goal = "\n\n".join(filter(None, [draft.goal, draft.note]))
+    goal = without_queries("\n\n".join(filter(None, [draft.goal, draft.note])), planner.sources)
     with write():
         lease.finish()
         draft.refresh_from_db()

@@ -11,7 +11,7 @@ from core.problems import Conflict, Refused
 from core.prompts import language_of
 from core.texts import accept_text
 from core.transitions import require_version
-from deliverables.carrying import carry_over
+from deliverables.carrying import carry_over, rolled_back_tasks
 from gateway.choices import boss_channel, require_usable
 from gateway.models import Channel
 from orchestrator.capabilities import CATALOGUE
@@ -21,7 +21,7 @@ from plans.drafts import Wishes, confirmable, mark_confirmed, open_draft
 from plans.freezing import Proposal, Terms, freeze
 from plans.models import Draft, Plan
 from plans.plan_files import InvalidPlan
-from plans.setup import Setup, current_setup, is_trial
+from plans.setup import Setup, current_setup, trial_channel
 from plans.succession import REPLANNABLE, carried_tasks, current_spec
 from plans.validation import plan_errors
 
@@ -81,7 +81,7 @@ def replace_draft(
         **{name: getattr(old, name) for name in _INHERITED},
         replaces=old,
         note="\n\n".join(filter(None, [old.note, note])),
-        channel=_planner_channel(channel or (old.channel if is_trial(old.channel) else None)),
+        channel=_planner_channel(channel or trial_channel(old.channel)),
         data_class=DataClass.highest([old.data_class, data_class]),
         sources=save_sources(old.topic_id, found, actor=actor),
     )
@@ -146,7 +146,7 @@ def replan(
     """The same plan once more, on today's channels. Accepted results carry over."""
     plan = _replannable(plan_id, version)
     proposal = Proposal(plan.topic_id, current_spec(plan), load_sources(plan.sources), None, plan)
-    return _start(proposal, terms, current_setup(), actor)
+    return _start(proposal, terms, current_setup(boss=trial_channel(plan.boss_channel)), actor)
 
 
 @write()
@@ -162,7 +162,7 @@ def request_replan(plan_id: str, note: str, *, actor: str, version: int | None =
         note=note,
         language=plan.language,
         sources=save_sources(plan.topic_id, sources, actor=actor),
-        channel=_planner_channel(None),
+        channel=_planner_channel(trial_channel(plan.boss_channel)),
         data_class=DataClass.highest(plan.tasks.values_list("data_class", flat=True).distinct()),
         profile=setup.profile,
         effort=setup.effort,
@@ -189,7 +189,7 @@ def _start(proposal: Proposal, terms: Terms, setup: Setup, actor: str) -> Plan:
     carried = {}
     if proposal.predecessor:
         earlier = _replannable(proposal.predecessor.id, None)
-        carried = carried_tasks(earlier, proposal.spec)
+        carried = carried_tasks(earlier, proposal.spec, rolled_back_tasks(earlier))
         close_plan(earlier, Plan.Status.SUPERSEDED, actor=actor)
     plan = freeze(proposal, terms, CATALOGUE, setup, carried, actor=actor)
     if carried:

@@ -7,6 +7,7 @@ from deliverables.decisions import decide, record_rollback
 from deliverables.delivery import deliver, text_parcel
 from deliverables.rejudging import amend_criterion, check_again, review_again
 from gateway.choices import choose_channel
+from orchestrator.planner.services import replan
 from plans import control
 from tests.support import plans
 from tests.support.jobs import run_due_jobs
@@ -202,3 +203,25 @@ def test_a_text_about_a_deployment_does_not_prove_one(model):
     agent_delivers(GUIDE)
 
     assert task_named().status == "owner_decision"
+
+
+def test_work_that_was_sent_back_is_not_judged_again_until_it_is_delivered_again(model):
+    run(plans.plan(plans.outside_task()))
+    agent_delivers(GUIDE)
+    owner("reopen", note="Mention tape")
+    owner("rework")
+    with pytest.raises(Conflict, match="Deliver"):
+        check_again(task_named().id, actor="token:a")
+
+    agent_delivers(GUIDE)
+
+    assert "Mention tape" in calls(model, "review")[-1].prompt
+    assert "identical to the one that was sent back" in calls(model, "review")[-1].prompt
+
+
+def test_a_rolled_back_result_is_not_carried_into_a_successor(model):
+    plan = run(CHAIN)
+    record_rollback(task_named("a").deliverables.get().id, actor="owner")
+    control.cancel_plan(plan.id, actor="owner")
+
+    assert not replan(plan.id, actor="owner").tasks.filter(status="completed").exists()

@@ -147,3 +147,15 @@ def test_a_deliverer_cannot_point_the_check_at_another_site(model, monkeypatch):
         hand_in(Parcel("", "url", reference=other.serve("/", "A fine site")))
 
     assert (task_named().status, other.connections) == ("rework_clarification", 0)
+
+
+@pytest.mark.parametrize(
+    ("quote", "status"), [("has four bays", "completed"), ("has nine bays", "rework_clarification")]
+)
+def test_citations_in_an_outside_file_are_held_to_the_tasks_sources(model, tmp_path, quote, status):
+    (tmp_path / "notes.txt").write_text("The NAS has four bays.")
+    awaiting("report.md", "document", folder=tmp_path, sources={"notes": "notes.txt"})
+
+    hand_in(file_parcel("", f"It is small: “{quote}” [notes].".encode()))
+
+    assert task_named().status == status

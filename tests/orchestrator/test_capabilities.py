@@ -4,10 +4,12 @@ import pytest
 
 from core import blobs, switches
 from deliverables.casefile import open_case
+from deliverables.delivery import deliver, text_parcel
 from deliverables.rework import suggested_correction
 from gateway.models import Channel
 from plans.plan_files import InvalidPlan
 from tests.support import plans
+from tests.support.jobs import run_due_jobs
 from tests.support.loop import calls, run, task_named
 from tests.support.sites import Site
 
@@ -152,3 +154,13 @@ def test_a_site_is_checked_in_a_browser_with_a_screenshot_as_evidence(model, sit
     switches.WEB_VERIFIER.set(False, actor="owner")
     with pytest.raises(InvalidPlan, match="switched off"):
         run_with("web-verifier/v1", {"s1": url}, deliverables=deliverables)
+
+
+def test_a_replacement_by_hand_is_held_to_the_same_sources(model, tmp_path):
+    (tmp_path / "spec.txt").write_text(FACT)
+    task = run_with("source-research/v1", {"s1": "spec.txt"}, tmp_path)
+
+    deliver(task.id, [text_parcel("", "“It never fails at all” [s1]")], actor="me", by_owner=True)
+    run_due_jobs()
+
+    assert "does not occur" in findings(task_named())

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from conversations.sources import stage_upload, with_urls_in
 from core import switches
 from core.problems import Conflict
 from gateway.models import Channel
 from orchestrator.planner.services import confirm_draft, replace_draft, request_draft
+from plans.freezing import Terms
 from plans.models import Draft, Task
 from tests.support import plans
 from tests.support.jobs import run_due_jobs
@@ -141,3 +143,30 @@ def test_planning_can_be_switched_off(model):
 
     with pytest.raises(Conflict, match="switched off"):
         drafted()
+
+
+@pytest.mark.parametrize(
+    ("goal", "paths"),
+    [
+        ("请阅读https://example.com/a并总结要点", ["/a"]),
+        ("总结https://example.com的内容", [""]),
+        ("总结 https://example.com/wiki/备份 这一页", ["/wiki/备份"]),
+        ("See [https://example.com/a](https://example.com/a).", ["/a"]),
+        ("https://example.com/a,https://example.com/b", ["/a", "/b"]),
+    ],
+)
+def test_an_address_is_found_as_people_write_it(goal, paths):
+    found = [each.location for each in with_urls_in(goal, {}).values()]
+
+    assert found == [f"https://example.com{path}" for path in paths]
+
+
+def test_an_attached_source_is_read_and_a_key_in_an_address_reaches_no_model(model):
+    attached = {"notes": stage_upload("notes.txt", [b"The NAS has four bays."])}
+    draft = drafted("A guide like https://example.com/d/X?rlkey=ZZ99", sources=attached)
+
+    confirm_draft(draft.id, Terms("sources"), actor="owner")
+    run_due_jobs()
+
+    assert "four bays" in model.requests[1].prompt
+    assert not any("ZZ99" in request.prompt for request in model.requests)
