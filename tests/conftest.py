@@ -4,6 +4,7 @@ import dj_database_url
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.db.models.signals import post_migrate
 
 from tests.support.browser import chromium, open_page
 from tests.support.model_server import ModelServer
@@ -14,6 +15,11 @@ from tests.support.servers import Postgres, Redis
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the slow suites")
+
+
+def pytest_sessionstart():
+    # The owner is a superuser, so remaking every permission after each test only takes time.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 def uses_the_orm(item):

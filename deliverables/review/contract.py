@@ -40,7 +40,7 @@ def review_contract(criteria: Sequence[str], evidence: Sequence[str], *, small: 
     verdicts["items"]["required"] = list(fields)
     if small:
         # Left to itself, a small model judges the first criterion over and over.
-        item = verdicts["items"]
+        item = verdicts.pop("items")
         verdicts["prefixItems"] = [
             item | {"properties": fields | {"criterion_id": {"type": "string", "enum": [key]}}}
             for key in criteria

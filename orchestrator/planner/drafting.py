@@ -32,7 +32,7 @@ from plans.validation import plan_errors
 
 _ERRORS_QUOTED = 20
 # A plan of many tasks is longer than the usual answer.
-_PLAN_TOKENS = 16_000
+_PLAN_TOKENS, _SMALL_PLAN_TOKENS = 16_000, 1000
 
 
 @dataclass
@@ -116,6 +116,7 @@ class Planner:
             )
             raise Refused("planning_calls_spent", reason)
         self.calls += 1
+        needed = _SMALL_PLAN_TOKENS if self.channel.small else _PLAN_TOKENS
         request = Request(
             self.channel,
             tuple(self.turns),
@@ -123,9 +124,7 @@ class Planner:
             key=f"draft:{draft.id}:{self.calls}",
             subject=draft.id,
             contract=self.contract,
-            max_output=1000
-            if self.channel.small
-            else min(_PLAN_TOKENS, profile.output or _PLAN_TOKENS),
+            max_output=min(needed, profile.output or needed),
             temperature=0,
             effort=draft.effort,
             data_class=self.data_class,

@@ -13,7 +13,7 @@ from core.texts import accept_text
 from core.transitions import require_version
 from deliverables.carrying import carry_over, rolled_back_tasks
 from gateway.choices import boss_channel, require_usable
-from gateway.models import Channel
+from gateway.models import Call, Channel
 from orchestrator.capabilities import CATALOGUE
 from plans.contract import PlanSpec
 from plans.control import close_plan
@@ -120,7 +120,12 @@ def confirm_draft(
     proposal = Proposal(draft.topic_id, spec, load_sources(draft.sources), draft, draft.predecessor)
     setup = current_setup(profile=draft.profile, effort=draft.effort, boss=draft.channel)
     mark_confirmed(draft, actor=actor)
-    return _start(proposal, terms, setup, actor)
+    plan = _start(proposal, terms, setup, actor)
+    # What it cost to draft is part of what the plan cost.
+    Call.objects.filter(topic=draft.topic_id, plan="", key__startswith="draft:").update(
+        plan=plan.id
+    )
+    return plan
 
 
 @write()

@@ -5,6 +5,7 @@ import pytest
 from conversations.sources import stage_upload, with_urls_in
 from core import switches
 from core.problems import Conflict
+from gateway.budgets import usage_of
 from gateway.models import Channel
 from orchestrator.planner.services import confirm_draft, replace_draft, request_draft
 from plans.freezing import Terms
@@ -35,6 +36,7 @@ def test_a_draft_creates_no_task_until_it_is_confirmed(model):
     plan = confirm_draft(draft.id, actor="owner")
 
     assert plan.goal == "A backup guide, please"
+    assert usage_of(plan=plan.id).calls == 1
     assert [each.key for each in plan.tasks.get().current_criteria()] == [
         "long",
         "offsite",
