@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from browser_bridge.messages import BridgeError
 from browser_bridge.wording import phrase
 
+_LABEL_LETTERS = 24
 _LEADING_REASONING = re.compile(
     r"\A\s*(?:<(think|thinking)>.*?</\1>|<details type=\"reasoning\".*?</details>)\s*", re.DOTALL
 )
@@ -20,7 +21,7 @@ _MARKS = {
     "strong, b": r"\*\*|__|<",
     "h1, h2, h3, h4": r"#|^[=-]+$|<h",
     "ul, ol": r"^[\s>]*(?:[-*+]|\d+[.)])\s|<li",
-    "code": r"`|<code",
+    "code": r"`|~~~|<code|^(?: {4}|\t)",
 }
 
 
@@ -80,12 +81,15 @@ def copy_is_faithful(copied: str, html: str, reasoning: list[str]) -> bool:
     thoughts = (_letters(thought)[-40:] for thought in reasoning)
     if any(len(end) > 10 and end in source and end not in shown for end in thoughts):
         return False
-    pieces = [piece for text in page.stripped_strings if (piece := _letters(text))]
-    found, position = 0, 0
-    for piece in pieces:
-        if (at := source.find(piece, position, position + len(piece) + 2000)) >= 0:
+    found, position, ends_alike = 0, 0, True
+    for piece in filter(None, map(_letters, page.stripped_strings)):
+        at = source.find(piece, position, position + len(piece) + 2000)
+        if ends_alike := at >= 0:
             found, position = found + len(piece), at + len(piece)
-    return bool(copied.strip()) and found >= 0.9 * len(shown)
+    # The page adds words of its own, such as the title of a code block, but not at the very end.
+    added = len(shown) - found
+    few_added = added <= max(len(shown) / 10, min(found, _LABEL_LETTERS))
+    return bool(copied.strip()) and ends_alike and few_added
 
 
 def to_markdown(part: Part, reasoning: list[str]) -> tuple[str, bool]:

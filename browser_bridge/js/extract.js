@@ -10,9 +10,15 @@ const CONTROLS = `button, [role=button], [role=toolbar], [role=tooltip], select,
 const MATHS = ".katex-display, .katex, mjx-container, math, [data-math]";
 const EDITORS = ".cm-editor, .monaco-editor";
 const CODE = `pre, ${EDITORS}`;
+const CODE_TITLE = /^([\w+#.-]{0,20}|raw code|plain text)$/i;
 const PROSE = "p, li, table, blockquote, h1, h2, h3, h4, h5, h6";
 const COPY_WORDS = /copy|clipboard|复制|複製/i;
 
+// Some sites draw a block with no language as a bare `code`.
+const isCodeBlock = (element) =>
+  element.matches(CODE) ||
+  (element.localName === "code" &&
+    (getComputedStyle(element).display === "block" || element.textContent.includes("\n")));
 const isControl = (element) => element.matches(CONTROLS) || !isShown(element);
 
 function descendants(element, found = []) {
@@ -48,7 +54,7 @@ function frameOf(block, body) {
     if (up === body || up.matches(PROSE) || !holds(body, up)) break;
     const others = descendants(up).filter((element) => !holds(block, element));
     if (others.some((element) => element.matches(`${PROSE}, ${CODE}, [role=article]`))) break;
-    if (!/^[\w+#.-]{0,20}$/.test(textOf(up, (el) => el === block || isControl(el)))) break;
+    if (!CODE_TITLE.test(textOf(up, (el) => el === block || isControl(el)))) break;
     frame = up;
   }
   return frame;
@@ -111,7 +117,7 @@ async function readBody(body, reasoning) {
   const reading = { whole: true };
   const blocks = new Map();
   const thought = (element) => lineage(element).some((up) => reasoning.has(up));
-  for (const block of outermost(descendants(body).filter((el) => el.matches(CODE)))) {
+  for (const block of outermost(descendants(body).filter(isCodeBlock))) {
     const frame = frameOf(block, body);
     if (!thought(block)) blocks.set(frame, await codeHtml(block, frame, reading));
   }
@@ -151,9 +157,10 @@ function verbatimText(body, reasoning) {
 /** The closest of `buttons` that belongs to the message `body`, and not to a code block in it. */
 function buttonOfMessage(body, buttons, otherMessages) {
   const ofCode = (button) =>
-    descendants(body).some((el) => el.matches(CODE) && holds(frameOf(el, body), button));
+    descendants(body).some((el) => isCodeBlock(el) && holds(frameOf(el, body), button));
   const candidates = buttons.filter((button) => !precedes(button, body) && !ofCode(button));
-  const button = candidates.length ? nearest(candidates, body) : null;
+  const outside = candidates.filter((button) => !holds(body, button));
+  const button = candidates.length ? nearest(outside.length ? outside : candidates, body) : null;
   const between = (other) => precedes(body, other) && !precedes(button, other);
   return button && !otherMessages.some(between) ? button : null;
 }

@@ -79,6 +79,13 @@ def test_a_copy_is_used_only_if_it_is_this_whole_answer_and_no_more(copied, trus
     assert to_markdown(part, ["I wonder what they want"]) == expected
 
 
+def test_a_copy_may_lack_a_label_of_the_page_but_not_the_last_words():
+    body = "A long enough answer. " * 20
+    labelled = Part(html=f"<div>Snippet</div><p>{body}</p>", copied=body)
+    short = Part(html=f"<p>{body}</p><p>End.</p>", copied=body)
+    assert [to_markdown(part, [])[1] for part in (labelled, short)] == [True, False]
+
+
 def test_a_code_block_that_is_only_partly_drawn_is_an_error():
     with pytest.raises(BridgeError, match="only part of a code block"):
         to_markdown(Part(html="<pre></pre>", whole=False), [])

@@ -17,12 +17,13 @@ from tests.support.chat_sites.front_ends import serve
 from tests.support.chat_sites.model import Reply
 from tests.support.model_server import ModelServer
 
-GRADIO = {
-    "composer": ["textarea[data-testid=textbox]"],
-    "send": ["[data-testid=submit-button]"],
-    "busy": ["[data-testid=stop-button]"],
-    "answer": ["[data-testid=bot]"],
-    "copy_button": ["button[aria-label='Copy message']"],
+# Not Gradio, whose server strips the indentation of a short answer before the page has it.
+CHAINLIT = {
+    "composer": ["#chat-input"],
+    "send": ["#chat-submit"],
+    "busy": ["#stop-button"],
+    "answer": [".ai-message .message-content"],
+    "copy_button": ["button:has(.lucide-copy)"],
     "pace_seconds": 0,
 }
 
@@ -34,25 +35,28 @@ def no_bridge_left():
 
 
 @pytest.fixture(scope="module")
-def gradio(tmp_path_factory):
-    with ModelServer() as server, serve("gradio", server, tmp_path_factory.mktemp("gradio")) as url:
+def chainlit(tmp_path_factory):
+    with (
+        ModelServer() as server,
+        serve("chainlit", server, tmp_path_factory.mktemp("chainlit")) as url,
+    ):
         yield server, url
 
 
 @pytest.mark.timeout(900)
 class TestWebChat(AnswerContract):
     @pytest.fixture
-    def model(self, gradio):
-        server, _ = gradio
+    def model(self, chainlit):
+        server, _ = chainlit
         server.requests.clear()
         server.replies("Hello.")
         return server
 
     @pytest.fixture
-    def channel(self, model, gradio, transactional_db):
-        config = SeatConfig(id="contract", profile=GRADIO).model_dump()
+    def channel(self, model, chainlit, transactional_db):
+        config = SeatConfig(id="contract", profile=CHAINLIT).model_dump()
         return model.channel(
-            protocol="web-chat", base_url=gradio[1], config=config, json_mode="none"
+            protocol="web-chat", base_url=chainlit[1], config=config, json_mode="none"
         )
 
 
