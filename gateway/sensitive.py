@@ -47,7 +47,26 @@ def _is_random(text: str) -> bool:
     return _is_value(text) and bool(re.search(r"\d|[a-z][A-Z]\w*[a-z][A-Z]", text))
 
 
-_PASSWORD = r"(?i:password|passwd|passphrase|[_-]pwd|[_-]pass|密码|口令)"
+# What people say about a password, where its value could stand.
+_SAID_OF_ONE = re.compile(
+    r"(?i:[a-z-]{2,}(?:ed|[ai]ble|ly|ful|less|ive|ous|ial|ary|ent|ant|ical)|best|better"
+    r"|wrong|right|(?:in)?correct|(?:in)?valid|weak(?:er)?|strong(?:er)?|long(?:er)?|short(?:er)?"
+    r"|empty|blank|missing|working|pending|failing|expiring|(?:un)?safe|(?:in)?secure|fine|good"
+    r"|okay|same|known|unknown|hidden|shown|forgotten|stolen|given|written|lost|gone|kept|unset"
+    r"|reset|unique|random|simple|complex|easy|hard|private|public|default|mandatory|optional"
+    r"|here|there|below|above|this|that|what|where|mine|yours|ours|enough|ready|also|still|just"
+    r"|never|always|something|anything|nothing|everything|manager|hash|sha-?\d+|argon2\w*"
+    r"|pbkdf2\S*|bcrypt|base64|1password|\d+-[a-z]+)$"
+)
+
+
+def _is_told(text: str) -> bool:
+    """In a sentence: "my password is swordfish", but not "my password is weak"."""
+    described = _SAID_OF_ONE.match(text) or re.search(r"[(\[]|://", text)
+    return _is_value(text) and not described
+
+
+_PASSWORD = r"(?i:password|passwd|passphrase|\bpwd(?=[:：])|[_-]pwd|[_-]pass|密码|口令)"
 _NAMES = (
     rf"(?:{_PASSWORD}|(?i:secret|token|credentials?|密钥|令牌"
     r"|(?:api|access|secret|private|auth|account|license)[_ -]?key))"
@@ -62,6 +81,15 @@ _EQUALS = r"""\\?["'*]{0,2} {0,8}(?:=>|:=|[:=：])\*{0,2}[ \t]{0,8}"""
 _IS = r"(?: is:? | ?[是为][:：]? ?)"
 _ASSIGNED = f"{_NAMES}(?:{_EQUALS}|{_IS})"
 _BARE = r"[!#-&(*+\--:<-\[\]-_a-~]"  # Printable, except quotes, backslash, comma, ; and ).
+# A sentence that tells a password: whose it is, the telling verb, and the value.
+_WHOSE = r"(?i:(?:\b(?:my|our|the|his|her|their)|'s) (?:[\w'-]{1,30} ){0,3}|^(?!a )[\w-]{0,30} ?)"
+_SPOKEN = r"(?i:\b(?:password|passphrase|passcode))"
+_FOR_WHAT = r"(?: (?:for|of|on|to|at)(?: \S{1,40}){1,4}?)?"
+_TELLS = r"(?: (?:is|was)(?: now| still)?:?|:|'s) "
+_WORD = rf"({_BARE}{{4,100}}?)"
+_CLAUSE_ENDS = r"(?=[.!?]?(?:[,;)\r\n]|[^\x00-\x7f]|\Z)|[.!?] | (?:and|but|so|if|-) )"
+_WITH_DIGIT = rf"(?={_BARE}{{0,99}}\d)({_BARE}{{4,100}})(?<![.:?])"
+_CHINESE_TELLS = r"(?:[就还也都]?是|为|[改换设](?:置)?[成为]了?)"
 _URL_PASSWORD = r"(?![<{]|\$\{|(?i:pass|password)@)[^\s/]{1,200}"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _PRIVATE_NET = (
@@ -114,6 +142,51 @@ _RULES = [
     # One word that ends the line is a value, unless it is capitalised as a type is.
     _rule(
         "SECRET", _NAME_CUES, rf"{_PASSWORD}[:：] ?([a-z][a-zA-Z]{{5,100}})(?=\r?\n|\Z)", _is_value
+    ),
+    _rule(
+        "SECRET",
+        "password passphrase passcode",
+        rf"(?m){_WHOSE}{_SPOKEN}{_FOR_WHAT}{_TELLS}{_WORD}{_CLAUSE_ENDS}",
+        _is_told,
+    ),
+    _rule(
+        "SECRET",
+        "password passphrase passcode",
+        rf"{_SPOKEN}{_FOR_WHAT}(?:{_TELLS}| to | (?=\S{{6}})){_WITH_DIGIT}",
+        _is_told,
+    ),
+    _rule(
+        "SECRET",
+        "password passphrase passcode",
+        rf"(?i:\b(?:changed?|set|reset) (?:[\w'-]{{1,30}} ){{1,3}}){_SPOKEN} to "
+        rf"{_WORD}{_CLAUSE_ENDS}",
+        _is_told,
+    ),
+    _rule("SECRET", "pin", rf"\b(?:PIN|[Pp]in)(?: code| number)?{_TELLS}(\d{{4,8}})\b"),
+    _rule(
+        "SECRET",
+        "密码 口令",
+        rf"(?:密码|口令) ?(?:{_CHINESE_TELLS}[:：]?|[:：]) ?[“「]?{_WORD}"
+        r"(?=[.!?]?(?:[,;)\s]|[^\x00-\x7f]|\Z))",
+        _is_told,
+    ),
+    _rule("SECRET", "密码 口令", rf"(?:密码|口令) ?{_WITH_DIGIT}", _is_told),
+    # Chinese characters are a password where they are quoted, or run on into digits.
+    _rule(
+        "SECRET",
+        "密码 口令",
+        rf"(?:密码|口令)(?:{_CHINESE_TELLS}[:：]?|[:：]) ?[“「]?"
+        r"((?<=[“「])[^”」\n]{2,40}(?=[”」])"
+        r"|[\u4e00-\u9fff]{1,8}\d{3,20}(?=[，。；！\s]|\Z))",
+        _is_value,
+    ),
+    _rule(
+        "SECRET",
+        "sshpass mysql mariadb curl",
+        r"(?:\bsshpass -p ?|\b(?:mysql|mariadb)\w{0,8}(?: \S{1,80}){0,8}? -p"
+        r"|\bcurl(?: \S{1,200}){0,8}? (?:-u|--user) ['\"]?[\w.@-]{1,80}:)"
+        rf"['\"]?({_BARE}{{4,100}})",
+        _is_value,
     ),
     # In an environment file or a query, even a plain word is the value.
     _rule(
