@@ -43,9 +43,10 @@ def test_five_browser_seats_finish_after_kill_9_in_round_three_with_no_prompt_se
         result = boss.json("council", "--follow", council, "--out", "out", status=None)
 
     assert result["outcome"] == "consensus"
-    assert set(Counter(each.role for each in cast.heard if each.round == 3).values()) == {1}
+    asked = Counter((each.role, each.round) for each in cast.heard)
+    assert {turn: times for turn, times in asked.items() if times > 1} == {}
     # These front ends keep no conversation to reopen, so the two cut-off answers are lost.
-    assert {"R2", "R4"} <= {each["role"] for each in result["seats"] if 3 in each["missing_in"]}
+    assert [each["missing_in"] for each in result["seats"]] == [[], [3], [], [3], []]
     with zipfile.ZipFile(boss.workdir / "out" / "evidence.zip") as bundle:
         pages = [name for name in bundle.namelist() if name.startswith("round-05/R3-1/page/")]
     assert len(pages) > 2
