@@ -47,6 +47,7 @@ class History:
     rounds: tuple[RoundRecord, ...]
     objections: tuple[ObjectionRecord, ...]
     max_rounds: int
+    question: str = ""
 
     @property
     def conclusion(self) -> str:

@@ -64,6 +64,7 @@ class Proceedings:
             rounds=tuple(self._round_record(each, trusting) for each in self.rounds),
             objections=tuple(map(self.objection_record, self.objections)),
             max_rounds=self.council.max_rounds,
+            question=self.council.question,
         )
 
     def objection_record(self, objection: Objection) -> ObjectionRecord:

@@ -23,6 +23,8 @@ class Thresholds:
     turn_seconds: float = 4 * 3600
 
     def too_alike(self, likeness: Likeness) -> bool:
+        if likeness.brief:
+            return likeness.edit_distance == 0
         return (
             likeness.edit_distance <= self.edit_distance or likeness.divergence <= self.divergence
         )

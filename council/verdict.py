@@ -67,7 +67,7 @@ def tested_by(history: History, objection: ObjectionRecord) -> bool:
         and objection.resolved_under == history.conclusion
         and (
             objection.against == history.conclusion
-            or takes_up(objection.against, objection.text, history.conclusion)
+            or takes_up(objection.against, objection.text, history.conclusion, history.question)
         )
     )
 

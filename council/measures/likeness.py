@@ -7,10 +7,15 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
+from council.measures.subject import subject_terms
 from verifiers.words import count_words, fold
 
 # Honest seats can give the same short answer, so a shorter one proves nothing.
 MIN_WORDS = 10
+# Before any conclusion is shown, they have no common wording to settle on.
+MIN_BLIND_WORDS = 6
+# In one sentence, a word or two can be the whole difference of opinion.
+SENTENCE_WORDS = 20
 # Edit distance is quadratic, and a copy shows long before this.
 _COMPARED = 4000
 _MARKS = re.compile(r"[\W_]+")
@@ -22,6 +27,8 @@ class Likeness:
 
     edit_distance: float
     divergence: float
+    # One of the texts is no longer than a sentence.
+    brief: bool
 
 
 def likeness(first: str, second: str, *, given: str = "") -> Likeness | None:
@@ -29,10 +36,14 @@ def likeness(first: str, second: str, *, given: str = "") -> Likeness | None:
     texts = [_plain(text) for text in (first, second)]
     if quoted := _plain(given):
         texts = [text.replace(quoted, " ") for text in texts]
-    if min(map(_length, texts)) < MIN_WORDS:
+    words = min(map(_length, texts))
+    # Such as "I agree with the current conclusion", which any honest seat might write.
+    bare_vote = words < SENTENCE_WORDS and min(len(subject_terms(text)) for text in texts) < 3
+    if words < (MIN_WORDS if given else MIN_BLIND_WORDS) or bare_vote:
         return None
     one, other = (text.replace(" ", "")[:_COMPARED] for text in texts)
-    return Likeness(Levenshtein.normalized_distance(one, other), _jensen_shannon(one, other))
+    edit_distance = Levenshtein.normalized_distance(one, other)
+    return Likeness(edit_distance, _jensen_shannon(one, other), words < SENTENCE_WORDS)
 
 
 def _plain(text: str) -> str:

@@ -9,7 +9,8 @@ _OF_DEBATE = """
     accept agree answer argument assume audit case claim concern conclusion convince disagree
     estimate evidence example figure flaw object objection oppose point position propose proposal
     prove question raise reason recommend refute resolve round seat suggest support view vote
-    withdraw wording
+    withdraw wording builder engineer auditor assessor opponent r1 r2 r3 r4 r5 r6
+    建构者 工程师 审计员 评估员 反方 席位
     同意 支持 反对 异议 结论 观点 立场 认为 问题 理由 证据 回应 撤回 解决 措辞 方案 建议 本轮
     上一轮 维持 接受 成立 假设 估计 证明
 """

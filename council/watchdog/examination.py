@@ -54,9 +54,10 @@ def _drift_of(past: Proceedings, held: Round) -> float:
     topic = topic_of(question, first_answers)
     # Seats that stay on topic while voting for something else have still left the question.
     mild = past.council.thresholds.mild_drift
-    if strays(question, held.conclusion) and drift(topic, [held.conclusion]) >= mild:
-        return max(drift(topic, texts), mild)
-    return drift(topic_of(question, [*first_answers, held.conclusion]), texts)
+    if drift(topic, [held.conclusion]) < mild:
+        return drift(topic_of(question, [*first_answers, held.conclusion]), texts)
+    # A chair that follows the seats away does not take the topic along.
+    return max(drift(topic, texts), mild if strays(question, held.conclusion) else 0.0)
 
 
 def _everything_in(statement: Statement) -> str:

@@ -1,14 +1,16 @@
 """The independence probes. Each gives its failures, or None when it had nothing to look at."""
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from core.phrases import Phrase, phrase
 from council import web_seats
 from council.declarations import pairs_of
+from council.history import QUORUM
 from council.measures.likeness import likeness
-from council.models import Round, Seat
+from council.models import Round, Seat, Statement
 from council.records import Proceedings
 
 
@@ -63,11 +65,12 @@ def _likeness(past: Proceedings, held: Round) -> list[Failure] | None:
 def _endpoint(past: Proceedings, held: Round) -> list[Failure] | None:
     """How the seats were really reached, and which model really answered, against the paper."""
     said = {each.role: each for each in past.said_in(held.number)}
+    labels = _server_labels(past, said.values())
     failures = []
     for first, second, allowed in pairs_of([seat for seat in past.seats if seat.role in said]):
         ours, theirs = said[first.role], said[second.role]
         model = ours.replies[-1]["model"]
-        same_model = bool(model) and model == theirs.replies[-1]["model"]
+        same_model = model not in {"", *labels} and model == theirs.replies[-1]["model"]
         # A model that both declare is a name in common, not a substitution.
         declared_alike = first.declaration["model"] == second.declaration["model"]
         if ours.access == theirs.access and "access" not in allowed:
@@ -79,7 +82,22 @@ def _endpoint(past: Proceedings, held: Round) -> list[Failure] | None:
         else:
             continue
         failures.append(Failure("endpoint", [first, second], why))
-    return failures if len(said) > 1 else None
+    return failures or (None if labels or len(said) < 2 else [])
+
+
+def _server_labels(past: Proceedings, said: Iterable[Statement]) -> set[str]:
+    """Names that an endpoint has put on every answer to three seats or more, and none declared.
+
+    Such a server does not say which model answered, so the probe cannot pass or fail on it.
+    """
+    declared = {seat.declaration["model"] for seat in past.seats}
+    seats = Counter(each.access[0] for each in said)
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    for held in past.rounds:
+        for each in past.said_in(held.number):
+            names[each.access[0]].add(each.replies[-1]["model"])
+    constant = (found for at, found in names.items() if len(found) == 1 and seats[at] >= QUORUM)
+    return set[str]().union(*constant) - declared
 
 
 def _cookies(past: Proceedings, held: Round) -> list[Failure] | None:

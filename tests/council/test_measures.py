@@ -57,9 +57,29 @@ def test_the_same_opinion_in_other_words_is_not(pair):
     assert not LIMITS.too_alike(likeness(*pair))
 
 
+@pytest.mark.parametrize(
+    ("form", "one", "other"),
+    [
+        ("The family should keep {} copies of the photos, and check them yearly.", "two", "six"),
+        ("Mirror the photos on {} USB drives.", "two", "six"),
+        ("家里的照片应该保留{}份副本，并且每年检查一次能否恢复。", "两", "六"),
+    ],
+)
+def test_single_sentences_are_too_alike_only_when_they_are_the_same(form, one, other):
+    assert not LIMITS.too_alike(likeness(form.format(one), form.format(other)))
+    assert LIMITS.too_alike(likeness(form.format(one), form.format(one).upper()))
+
+
+def test_a_seat_that_signs_its_answers_is_not_on_topic_by_its_signature():
+    signed = ["Auditor R3: keep the photos on the NAS.", "Auditor R3: the NAS needs a copy."]
+    topic = topic_of(BACKUPS.question, signed)
+    assert drift(topic, ["Auditor R3: simmer tomatoes with basil and garlic."]) == 1
+
+
 def test_short_answers_and_quotes_of_the_conclusion_cannot_be_compared():
     assert likeness("Yes, use Postgres.", "Yes, use Postgres.") is None
     assert likeness("支持，选第一个方案。", "支持，选第一个方案。") is None
+    assert likeness(*["I still agree with the current conclusion."] * 2) is None
     wording = BACKUPS.blind[0]
     assert likeness(f"I agree: {wording}", f"I agree: {wording}", given=wording) is None
 

@@ -69,6 +69,22 @@ def test_an_objection_to_a_discarded_conclusion_has_not_tested_the_final_one(cha
     assert "survived_attack" in Report.of(council).data["rules"]["H2"]["unmet"]
 
 
+def test_a_discarded_conclusion_is_no_kin_for_sharing_the_questions_words(chamber):
+    def chair(asked, usual):
+        paper = "Print the family photos from the home NAS on paper."
+        cloud = "Upload the family photos from the home NAS to cloud storage."
+        return usual | {"conclusion": paper if asked.round < 3 else cloud}
+
+    def opponent(asked, usual):
+        fading = [{"severity": "major", "text": "Ink fades in sunlight."}]
+        return usual | {"objections": fading} if asked.round == 2 else None
+
+    council = chamber.hold(Cast(chair=chair, R5=opponent), max_rounds=5)
+    assert council.objections.get().resolved_in == 4
+    assert council.status == "dissent"
+    assert Report.of(council).data["rules"]["H2"]["unmet"] == ["survived_attack"]
+
+
 def test_an_objection_met_by_a_new_wording_has_tested_it_and_the_vote_starts_again(chamber):
     def chair(asked, usual):
         mended = f"{CONCLUSION} Keep the encryption key outside the house."
@@ -235,6 +251,16 @@ def test_a_sharp_debate_on_topic_is_left_alone(chamber, debate, conclusion, corr
     assert not council.log.exists()
     assert not any(correction in each.prompt for each in chamber.cast.heard)
     assert ("达成共识" in heading(council)) == (debate is 备份)
+
+
+def test_a_chair_that_follows_the_seats_away_does_not_hide_the_drift(chamber):
+    gone = BACKUPS.gone[0]
+
+    def chair(asked, usual):
+        return usual | {"conclusion": " ".join([*gone, "Take photos."])}
+
+    council = chamber.hold(Cast(chair=chair, everyone=following(dict.fromkeys(range(2, 9), gone))))
+    assert (council.status, council.rounds.count()) == ("aborted", 3)
 
 
 def test_a_conclusion_about_something_else_fails_the_drift_check(chamber):

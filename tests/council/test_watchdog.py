@@ -134,6 +134,20 @@ def test_two_seats_that_one_endpoint_answers_with_one_model_are_downgraded(chamb
     }
 
 
+def test_a_server_that_puts_one_label_on_every_answer_leaves_the_probe_not_run(chamber):
+    council = chamber.hold(Cast(everyone=lambda asked, usual: as_reply(usual, model="gateway")))
+    assert council.status == "consensus"
+    assert Report.of(council).data["probes"]["endpoint"] == "not_run"
+
+
+def test_an_endpoint_that_begins_to_answer_every_seat_with_one_model_stops_the_council(chamber):
+    def falls_back(asked, usual):
+        return as_reply(usual, model="spare") if asked.round > 1 else None
+
+    council = chamber.hold(Cast(everyone=falls_back))
+    assert (council.status, council.rounds.count()) == ("aborted", 3)
+
+
 def test_seats_moved_onto_one_key_after_they_were_declared_are_downgraded(chamber):
     council = chamber.start()
     key = Channel.objects.get(name="seat1").sealed_key
