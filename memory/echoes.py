@@ -7,17 +7,21 @@ any message that repeats it. They stay in the history, marked as withheld.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
 from django.db.models import Q
 
 from conversations.models import Message, Topic
+from core.models import DataClass
 from memory.models import Memory, Use
 from memory.retrieval.shelves import index_new_messages
 from memory.retrieval.terms import terms_of
 
 _IDS_PER_QUERY = 5000
+# This many messages either side of a statement are its discussion, where the value alone means it.
+_DISCUSSION = 12
 # Four characters or more, with a digit, and not a year.
 _CODE = re.compile(r"(?!(19|20)\d\d$)(?=.*\d).{4}")
 
@@ -55,10 +59,42 @@ class Wording:
         the_old_part = (outdated > len(self.outdated) / 2) & (shared > outdated)
         return (outdated > 0) & (most_of_it | the_old_part | (how_many_of(self.codes) > 0))
 
+    def names_old_value(self, how_many_of: Callable[[frozenset[str]], Any]) -> Any:
+        """Only a successor that keeps some of the words shows which of them were the value."""
+        named = how_many_of(self.outdated) >= max(1, len(self.outdated) / 2)
+        return named & (self.outdated != self.terms)
+
     def is_hinted_at_by(self, text: str) -> bool:
         """Enough for an answer that had the memory in view, such as a bare "PostgreSQL."."""
         outdated = len(self.outdated.intersection(terms_of(text)))
         return outdated >= max(1, len(self.outdated) / 4)
+
+
+class Screen:
+    """For text that is not a message, such as a plan's goal, written at or after `since`.
+
+    It knows only the memories changed since then: the owner may say a retired thing again.
+    """
+
+    def __init__(self, since: datetime) -> None:
+        changed = Memory.objects.filter(
+            Q(wording__isnull=False) | Q(data_class=DataClass.PRIVATE), updated_at__gte=since
+        )
+        rows = list(changed.values_list("text", "wording"))
+        self._retired = [Wording.from_json(stored) for _, stored in rows if stored]
+        self._private = [Wording.of(text) for text, stored in rows if not stored]
+
+    def shown(self, text: str) -> str:
+        """The text, or a gap if it states a retired memory."""
+        return "…" if self._states(text, self._retired) else text
+
+    def is_private(self, text: str) -> bool:
+        return self._states(text, self._private)
+
+    @staticmethod
+    def _states(text: str, wordings: list[Wording]) -> bool:
+        terms = set(terms_of(text)) if wordings else set()
+        return any(wording.is_restated_by(terms) for wording in wordings)
 
 
 def mark_echoes(memory: Memory, wording: Wording, **changes: object) -> None:
@@ -88,8 +124,20 @@ def _repeats(wording: Wording) -> list[str]:
     index_new_messages(shelves)
     reading = Reading(shelves, wording.terms)
     positions: dict[str, list[int]] = {}
-    for entry in wording.is_restated(reading.how_many_of).nonzero()[0]:
-        shelf, position = reading.locate(int(entry))
+    stated = {
+        reading.locate(int(entry))
+        for entry in wording.is_restated(reading.how_many_of).nonzero()[0]
+    }
+    mentions = {
+        reading.locate(int(entry))
+        for entry in wording.names_old_value(reading.how_many_of).nonzero()[0]
+    }
+    discussed = {
+        (shelf, position + step)
+        for shelf, position in stated
+        for step in range(-_DISCUSSION, _DISCUSSION + 1)
+    }
+    for shelf, position in stated | (mentions & discussed):
         positions.setdefault(shelf, []).append(position)
     ids: list[str] = []
     for shelf, places in positions.items():

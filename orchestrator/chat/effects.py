@@ -96,6 +96,14 @@ def _sources(messages: list[Message], known: dict[str, str]) -> Sources:
 
 
 def _council(outcome: Outcome, argument: str) -> None:
+    if outcome.data_class == DataClass.PRIVATE:
+        # A council's question is not private, so it would reach seats that are not cleared.
+        reason = phrase(
+            "This answer drew on private material, so its question is not offered to a council. "
+            "To ask one, write the question yourself under Councils."
+        )
+        outcome.remarks.append(phrase("This may be a question for a council."))
+        raise Refused("private_question", reason)
     question = (argument or outcome.message.text)[:_LONGEST_QUESTION]
     outcome.links["council_question"] = question
     outcome.remarks.append(

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Count
+from django.utils import timezone
 
 from core import jobs
 from core.models import DataClass
@@ -16,6 +17,7 @@ from core.workers import running_workers
 from gateway.budgets import DAILY_MONEY, DAILY_TOKENS, spend_by_day, usage_of
 from gateway.choices import channels_in_use, chosen_ids
 from memory.context import Excerpt
+from memory.echoes import Screen
 from ops.health.checks import diagnose
 from plans.models import Task
 
@@ -80,16 +82,19 @@ def _tasks(topic_id: str) -> Any:
     unfinished = Task.objects.exclude(status__in=Task.FINISHED).exclude(
         data_class=DataClass.PRIVATE
     )
+    newest = list(unfinished.order_by("-id")[:_MOST_TASKS])
+    screen = Screen(min((task.created_at for task in newest), default=timezone.now()))
     return {
         "counts_in_all_topics": dict(Task.objects.values_list("status").annotate(Count("id"))),
         "newest_unfinished": [
             {
-                "title": task.title,
+                "title": screen.shown(task.title),
                 "status": task.status,
                 "reason": task.reason_text,
                 "in_this_topic": task.topic_id == topic_id,
             }
-            for task in unfinished.order_by("-id")[:_MOST_TASKS]
+            for task in newest
+            if not screen.is_private(task.title)
         ],
     }
 

@@ -12,6 +12,9 @@ from core.problems import Conflict, Refused
 from memory import memories
 from memory.models import Memory
 from memory.search import search_memories
+from orchestrator.chat.status import read_status
+from orchestrator.planner.services import create_plan
+from plans.contract import PlanSpec
 from tests.memory.talk import chatter, context_for, omissions, prompt_for, say
 
 OWNER = {"actor": "owner"}
@@ -64,6 +67,39 @@ def test_a_retired_memory_comes_back_through_no_message(topic, channel, story, l
     assert story["bystander"] in prompt
     assert (story["new"] in prompt) == (ending == "superseded")
     assert omissions(context_for(topic, channel, story["question"]))[memory.message_id] == "retired"
+
+
+@pytest.mark.parametrize(
+    ("story", "passing"), [(STORIES["en"], "PostgreSQL it is."), (STORIES["zh"], "杭州挺好。")]
+)
+def test_the_old_value_alone_is_withheld_where_the_decision_was_discussed(topic, story, passing):
+    memory = decide(topic, story)
+    near = say(topic, passing)
+    chatter(topic, 20)
+    far = say(topic, passing)
+    memories.supersede(memory, story["new"], **OWNER)
+    assert [Message.find(each.id).withheld for each in (near, far)] == [True, False]
+
+
+@pytest.mark.parametrize("change", ["deleted", "private"])
+def test_a_plan_does_not_bring_back_a_retired_or_private_memory(topic, channel, change):
+    story = STORIES["en"]
+    memory = memories.remember(story["old"], **OWNER)
+    goal = "Store the photo archive in PostgreSQL"
+    task = {"id": "move", "title": goal, "goal": goal, "capability": "boss.reasoning/v1"}
+    task |= {"deliverables": [{"name": "how.md"}], "criteria": [{"id": "c", "text": "Is clear"}]}
+    spec = PlanSpec.model_validate({"goal": goal, "tasks": [task]})
+    create_plan(spec, {}, topic_id=topic.id, **OWNER)
+
+    def told():
+        return prompt_for(topic, channel, "And?", excerpts=read_status("tasks", topic.id))
+
+    assert told().count(goal) == 3
+    if change == "deleted":
+        memories.delete(memory, **OWNER)
+    else:
+        memories.edit(memory, data_class="private", **OWNER)
+    assert "PostgreSQL" not in told()
 
 
 def test_a_deleted_memory_is_withheld_in_other_topics_too_but_stays_in_the_history(topic, channel):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from conversations.sources import load_sources, stage_upload
 from core import switches
+from gateway.models import Channel
 from memory import memories
 from memory.models import Memory
 from orchestrator.chat.directives import DirectiveFilter, split_directives
@@ -92,6 +93,13 @@ def test_status_is_read_from_the_real_state_in_one_more_call(chat, model):
 def test_a_council_or_a_listed_action_is_only_offered(chat, reply, links):
     answer = chat("What now?", reply)
     assert (answer.status, answer.links) == ("done", links)
+
+
+def test_a_question_drawn_from_private_material_is_not_offered_to_a_council(chat):
+    Channel.objects.update(cleared_for_private=True)
+    answer = chat("I earn 9000.", "@@council Is 9000 enough?", data_class="private")
+    assert (answer.status, answer.links) == ("done", {})
+    assert "private material" in answer.notice_texts[0]
 
 
 @pytest.mark.parametrize(
