@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from conversations.models import Source
 from core import audit, blobs
@@ -123,11 +124,11 @@ def _stage(value: str, folder: Path | None) -> Source:
 
 def _local_source(path: Path) -> Source:
     if path.is_relative_to(settings.BOSS_HOME / "keys"):
-        raise PermissionError("it is one of the product's own keys")
+        raise PermissionError(_("it is one of the product's own keys"))
     if (path / ".git").exists() or (path / "HEAD").is_file():
         return Source(kind=Source.Kind.REPOSITORY, label=path.name, location=str(path))
     if not path.is_file():
-        raise OSError("it is not a regular file")
+        raise OSError(_("it is not a regular file"))
     return _file_source(path.name, blobs.put_file(path, "long-term"), DataClass.INTERNAL)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 Phrase = dict[str, Any]
 
@@ -25,6 +25,7 @@ def _render_value(value: Any) -> Any:
     if isinstance(value, Mapping) and "template" in value:
         return render(value)
     if isinstance(value, list):
-        separator = " " if value and isinstance(value[0], Mapping) else ", "
+        sentences = value and isinstance(value[0], Mapping)
+        separator = " " if sentences else pgettext("between the items of a list", ", ")
         return separator.join(str(_render_value(item)) for item in value)
     return value

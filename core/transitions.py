@@ -25,9 +25,10 @@ def move(
         raise Conflict(
             "wrong_state",
             phrase(
-                "This is %(current)s, so it cannot become %(wanted)s. Reload to see where it is.",
-                current=str(current),
-                wanted=str(status),
+                "Its status is “%(current)s”, so it cannot become “%(wanted)s”. "
+                "Reload to see where it is.",
+                current=record.status_phrase(),
+                wanted=record.status_phrase(status),
             ),
         )
     update(record, status=status, reason=reason or {}, **changes)

@@ -34,10 +34,10 @@ def task_for(action: Phrase, task_id: str, statuses: Collection[str], version: i
         raise Conflict(
             "wrong_state",
             phrase(
-                "You cannot %(action)s the task “%(task)s”, because its status is %(status)s.",
+                "You cannot %(action)s the task “%(task)s”, because its status is “%(status)s”.",
                 action=action,
                 task=task.title,
-                status=task.status,
+                status=task.status_phrase(),
             ),
         )
     return task

@@ -63,8 +63,8 @@ def confirmable(draft_id: str, version: int | None) -> Draft:
         raise Conflict(
             "wrong_state",
             phrase(
-                "Only a finished draft can be confirmed, and this one is %(status)s. %(why)s",
-                status=draft.status,
+                "Only a finished draft can be confirmed, and this one is “%(status)s”. %(why)s",
+                status=draft.status_phrase(),
                 why=draft.reason or "",
             ),
         )

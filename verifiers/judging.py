@@ -4,13 +4,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from verifiers.reading import Reading
-from verifiers.report import Finding, Refused, finding
+from verifiers.report import Finding, Refused, finding, term
 from verifiers.textchecks import TEXT_CHECKS, TEXT_MEASURES
 
 # Keys that say how to read the file, and the fact that shows that the reader took notice.
 READING_KEYS = ("encoding", "delimiter", "sheet", "header_row", "footer_rows")
 # Keys that must equal the fact of the same name.
 _EXACT_KEYS = ("mime", "sha256", "width", "height", "package", "version_name", "version_code")
+# What a min_ or max_ key counts.
+_UNITS = {
+    "words": term("words"),
+    "characters": term("characters"),
+    "items": term("items"),
+    "citations": term("citations"),
+    "rows": term("rows"),
+    "columns": term("columns"),
+    "pages": term("pages"),
+    "width": term("pixels of width"),
+    "height": term("pixels of height"),
+    "tests": term("tests"),
+    "skipped": term("skipped tests"),
+    "bytes": term("bytes"),
+}
 
 
 def judge(reading: Reading, wanted: Mapping[str, Any]) -> list[Finding]:
@@ -67,7 +82,8 @@ def _measure(reading: Reading, name: str) -> int | None:
 
 
 def _within(key: str, found: int, bound: int) -> Iterator[Finding]:
-    values: dict[str, Any] = {"measure": key[4:].replace("_", " "), "found": found, "bound": bound}
+    measure = _UNITS.get(key[4:]) or key[4:].replace("_", " ")
+    values: dict[str, Any] = {"measure": measure, "found": found, "bound": bound}
     if key.startswith("min_") and found < bound:
         yield finding(
             "Too few %(measure)s: %(found)s, and at least %(bound)s are required.", key, **values

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from verifiers.report import Refused, finding
+from verifiers.report import Refused, finding, term
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Limit:
                 "The limit on %(limit)s is %(most)s, and this has %(found)s. "
                 "Split it or make it smaller.",
                 code="limit",
-                limit=self.name,
+                limit=term(self.name),
                 most=f"{self.most:,}",
                 found=f"{found:,}" if isinstance(found, int) else found,
             )

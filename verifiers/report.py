@@ -20,7 +20,10 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return self.template % self.params
+        return self.template % {
+            name: value["template"] if isinstance(value, dict) and "template" in value else value
+            for name, value in self.params.items()
+        }
 
     def as_json(self) -> dict[str, Any]:
         return {**vars(self), "message": self.message}
@@ -33,6 +36,11 @@ class Finding:
 def finding(template: str, /, code: str, severity: Severity = "error", **params: Any) -> Finding:
     """Build a finding. Write the template as a literal: xgettext extracts this first argument."""
     return Finding(code, severity, template, params)
+
+
+def term(words: str, /) -> dict[str, Any]:
+    """A value for a finding that is itself translated, such as the name of a limit."""
+    return {"template": words, "params": {}}
 
 
 class Refused(ValueError):

@@ -2,12 +2,20 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
-from core.phrases import phrase, render
+from core.phrases import Phrase, phrase, render
 from core.problems import NotFound
+
+# Record.find() says these names, which Django derives from the classes. They are listed here only
+# so that scripts/translate finds them.
+_KINDS = (
+    _("action run"), _("call"), _("channel"), _("council"), _("decision"), _("deliverable"),
+    _("destination"), _("draft"), _("evidence"), _("manifest"), _("memory"), _("message"),
+    _("plan"), _("source"), _("statement"), _("task"), _("token"), _("topic"),
+)  # fmt: skip
 
 
 class DataClass(models.TextChoices):
@@ -58,6 +66,13 @@ class Stateful(Record):
     @property
     def reason_text(self) -> str:
         return render(self.reason)
+
+    def status_phrase(self, status: str | None = None) -> Phrase:
+        """The label of its status, or of the one given, for use inside a sentence."""
+        field: Any = self._meta.get_field("status")
+        status = status or field.value_from_object(self)
+        with translation.override(None):
+            return phrase(str(dict(field.flatchoices).get(status, status)))
 
     def audit_scope(self) -> dict[str, str]:
         """The `topic` and `plan` ids under which this record's events are filed."""

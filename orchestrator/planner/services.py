@@ -209,8 +209,8 @@ def _replannable(plan_id: str, version: int | None) -> Plan:
     if plan.status not in REPLANNABLE:
         reason = phrase(
             "Only a cancelled, failed or partly done plan can be replanned; this one is "
-            "%(status)s.",
-            status=plan.status,
+            "“%(status)s”.",
+            status=plan.status_phrase(),
         )
         raise Conflict("wrong_state", reason)
     return plan
