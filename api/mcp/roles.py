@@ -1,7 +1,7 @@
 """A caller's roles: which web chat each sits in, and what became of its latest prompt.
 
 Each send is a gateway call, so budgets, redaction and the audit apply. The roles and their calls
-are in the database, so a round can be read from any process, and after a restart.
+are in the database, so a finished answer can be read from any process, and after a restart.
 """
 
 import threading
@@ -18,9 +18,11 @@ from core.phrases import Phrase, phrase
 from core.preferences import Preference
 from core.problems import NotFound, Problem
 from gateway.ask import ask
+from gateway.exchange import safe_reason
 from gateway.failures import CallFailed
 from gateway.models import Call, Channel
 from gateway.requests import Request
+from gateway.seat_config import bridge
 from gateway.seat_health import probe_seat
 from gateway.seats import Seat
 
@@ -52,7 +54,9 @@ def save_tabs(caller: Caller, tabs: Iterable[Tab]) -> None:
 def open_tab(role: str, channel: Channel) -> Tab:
     """For a thread of its own."""
     try:
-        probe_seat(Seat.of(channel))
+        probe_seat(seat := Seat.of(channel))
+        if unwell := bridge().status(seat.id).problem:
+            return Tab(role, channel.id, refusal=safe_reason(unwell.reason))
     except Problem as problem:
         return Tab(role, channel.id, refusal=problem.reason)
     finally:
@@ -60,7 +64,7 @@ def open_tab(role: str, channel: Channel) -> Tab:
     return Tab(role, channel.id)
 
 
-def send(tab: Tab, request: Request) -> Future[Tab]:
+def send(caller: Caller, tab: Tab, request: Request) -> Future[Tab]:
     """Settles once the call is stored or refused. The answer arrives in the call's row."""
     sent: Future[Tab] = Future()
 
@@ -69,6 +73,9 @@ def send(tab: Tab, request: Request) -> Future[Tab]:
             sent.set_result(replace(tab, call_id=call_id, refusal=refusal or {}))
 
     def on_reserved(call: Call) -> None:
+        # With the call itself, or after a crash the role would still show its previous answer.
+        asked = Tab(tab.role, tab.channel_id, call.id)
+        save_tabs(caller, [asked if each.role == tab.role else each for each in tabs_of(caller)])
         after_commit(lambda: settle(call.id))
 
     def run() -> None:

@@ -18,6 +18,7 @@ from core.db import release_connection
 from core.models import Scope
 from core.phrases import phrase
 from core.problems import Conflict, Refused
+from gateway.calls import interrupt_abandoned_calls, is_abandoned
 from gateway.choices import find_channel, require_usable
 from gateway.models import Call, CallStatus, Channel
 from gateway.requests import Request, Turn
@@ -114,7 +115,7 @@ def distribute_prompt(caller: Caller, body: Distribution, once: str | None) -> C
     tabs = tabs_of(caller, [*body.prompts] or body.roles)
     if _generating(tabs):
         raise Conflict("busy", phrase("A role is still answering. Wait for it, then send."))
-    sending = [send(tab, _request(caller, tab, body, once)) for tab in tabs]
+    sending = [send(caller, tab, _request(caller, tab, body, once)) for tab in tabs]
     release_connection()
     sent = {tab.role: tab for tab in (each.result() for each in sending)}
 
@@ -171,7 +172,12 @@ def _request(caller: Caller, tab: Tab, body: Distribution, once: str | None) -> 
 
 def _generating(tabs: list[Tab]) -> bool:
     calls = Call.objects.filter(id__in=[tab.call_id for tab in tabs if tab.call_id])
-    return calls.filter(status=CallStatus.SENDING).exists()
+    sending = list(calls.filter(status=CallStatus.SENDING))
+    # Its process may have died, with no engine running to notice.
+    if any(map(is_abandoned, sending)):
+        interrupt_abandoned_calls()
+        return calls.filter(status=CallStatus.SENDING).exists()
+    return bool(sending)
 
 
 def _describe(tab: Tab) -> TabDocument:
