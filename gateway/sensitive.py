@@ -56,7 +56,7 @@ _SAID_OF_ONE = re.compile(
     r"|reset|unique|random|simple|complex|easy|hard|private|public|default|mandatory|optional"
     r"|here|there|below|above|this|that|what|where|mine|yours|ours|enough|ready|also|still|just"
     r"|never|always|something|anything|nothing|everything|manager|hash|sha-?\d+|argon2\w*"
-    r"|pbkdf2\S*|bcrypt|base64|1password|\d+-[a-z]+)$"
+    r"|pbkdf2\S*|bcrypt|base64\w*|(?:plain|clear)-?text|1password|\d+-[a-z]+)$"
 )
 
 
@@ -87,7 +87,7 @@ _SPOKEN = r"(?i:\b(?:password|passphrase|passcode))"
 _FOR_WHAT = r"(?: (?:for|of|on|to|at)(?: \S{1,40}){1,4}?)?"
 _TELLS = r"(?: (?:is|was)(?: now| still)?:?|:|'s) "
 _WORD = rf"({_BARE}{{4,100}}?)"
-_CLAUSE_ENDS = r"(?=[.!?]?(?:[,;)\r\n]|[^\x00-\x7f]|\Z)|[.!?] | (?:and|but|so|if|-) )"
+_CLAUSE_ENDS = r"(?=[.!?]?(?:[,;)\r\n]|[^\x00-\x7f]|\Z)|[.!?] | (?:and|but|so|if|please|-) )"
 _WITH_DIGIT = rf"(?={_BARE}{{0,99}}\d)({_BARE}{{4,100}})(?<![.:?])"
 _CHINESE_TELLS = r"(?:[就还也都]?是|为|[改换设](?:置)?[成为]了?)"
 _URL_PASSWORD = r"(?![<{]|\$\{|(?i:pass|password)@)[^\s/]{1,200}"
@@ -158,8 +158,14 @@ _RULES = [
     _rule(
         "SECRET",
         "password passphrase passcode",
-        rf"(?i:\b(?:changed?|set|reset) (?:[\w'-]{{1,30}} ){{1,3}}){_SPOKEN} to "
-        rf"{_WORD}{_CLAUSE_ENDS}",
+        rf"(?i:\b(?:changed|I(?:'ve| have| just)? (?:re)?set) (?:[\w'-]{{1,30}} ){{1,3}})"
+        rf"{_SPOKEN} to {_WORD}{_CLAUSE_ENDS}",
+        _is_told,
+    ),
+    _rule(
+        "SECRET",
+        _NAME_CUES,
+        rf"{_NAMES}{_IS}(?=\w{{8}})(?=\d{{0,99}}[A-Za-z]){_WITH_DIGIT}",
         _is_told,
     ),
     _rule("SECRET", "pin", rf"\b(?:PIN|[Pp]in)(?: code| number)?{_TELLS}(\d{{4,8}})\b"),
