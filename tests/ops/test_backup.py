@@ -183,7 +183,7 @@ def test_a_backup_from_an_older_version_is_migrated(boss, tmp_path):
     boss.token()
     boss.python(
         "from django.core.management import call_command\n"
-        "call_command('migrate', 'gateway', '0002', verbosity=0)\n"
+        "call_command('migrate', 'ops', 'zero', verbosity=0)\n"
         "from django.db import connection\n"
         "from django.db.migrations.executor import MigrationExecutor\n"
         "from pathlib import Path\n"
@@ -193,7 +193,7 @@ def test_a_backup_from_an_older_version_is_migrated(boss, tmp_path):
     )
     new = Boss(tmp_path / "new", tmp_path)
     new("restore", "old.zip")
-    assert query(new, "SELECT window_known FROM gateway_channel") == []
+    assert query(new, "SELECT id FROM ops_destination") == []
     assert query(new, "SELECT COUNT(*) FROM core_token") == [(1,)]
 
 

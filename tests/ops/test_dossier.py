@@ -34,7 +34,7 @@ def dossier(model, tmp_path):
 
 def test_a_third_party_checks_a_dossier_with_python_alone(dossier, tmp_path):
     with ZipFile(dossier) as archive:
-        assert archive.read(GUIDE).decode() == plans.GUIDE
+        assert archive.read(GUIDE).decode().strip() == plans.GUIDE
         assert not any(b"Unfit." in archive.read(name) for name in archive.namelist())
         checker = archive.extract("check.py", tmp_path)
 

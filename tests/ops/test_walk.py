@@ -155,9 +155,10 @@ def test_each_mcp_tool_obeys_its_scope_and_shows_no_secret(target, scope):
     with target.client() as stranger:
         assert stranger.post("/mcp", json={}).status_code == 401
     with over_http(f"{target.server.url}/mcp", target.tokens[scope]) as agent:
-        for name, tool in TOOLS.items():
-            # Without arguments a write is refused either way, so nothing changes.
-            result = agent.portal.call(agent.client.call_tool, name, {})
+        for tool in TOOLS:
+            name, arguments = tool.name, {} if tool.is_read_only else {"wrong": 1}
+            # With a wrong argument a write is refused either way, so nothing changes.
+            result = agent.portal.call(agent.client.call_tool, name, arguments)
             refused = result.is_error and result.structured_content["code"] == "scope_needed"
             assert refused != (scope == "owner" or tool.operation.scope in ("read", scope)), name
             target.assert_clean(name, result)

@@ -83,13 +83,14 @@ def _talk(server):
     from memory.retrieval.shelves import index_new_messages
     from memory.summaries import EVERY, summarise_if_due
     from orchestrator.chat.messages import send_message
+    from tests.memory.talk import chatter
     from tests.support.jobs import run_due_jobs
 
     notes = {"notes": [{"section": "decisions", "text": "Use the garage.", "messages": [0]}]}
     server.script = lambda request: notes if request.contract else "Keep one copy in the garage."
     lines = (
         {"id": n, "speaker": "A", "time": "2025-01-01T10:00:00Z", "text": f"Disk {n} is for photos"}
-        for n in range(3 * EVERY)
+        for n in range(3)
     )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "talk.jsonl"
@@ -100,6 +101,7 @@ def _talk(server):
     send_message(named_topic("Disks"), "Where is the second NAS?", [attachment], actor="owner")
     run_due_jobs()
     topic = named_topic("Disks")
+    chatter(topic, EVERY)
     index_new_messages([topic.id])
     with write():
         summarise_if_due(topic.id)
