@@ -12,8 +12,7 @@ from ops.models import Destination
 from orchestrator.steps import STEPS
 from plans.control import pause
 from plans.models import Task
-from plans.models.task import has_open_parent
-from plans.moves import TASK_JOB
+from plans.moves import TASK_JOB, has_open_parents
 from plans.progress import SUMMARY_JOB
 
 _PAUSED = phrase(
@@ -30,7 +29,8 @@ def hold_unfinished_work() -> None:
     for job_id in list(Job.objects.values_list("id", flat=True)):
         _stop(*job_id.split(":", 1))
     moving = (Task.Next.WORKER, Task.Next.CHECKER, Task.Next.DELIVERER)
-    released = Task.objects.filter(~has_open_parent(), status=Task.Status.BLOCKED_DEPENDENCY)
+    blocked = Task.objects.filter(status=Task.Status.BLOCKED_DEPENDENCY)
+    released = [task for task in blocked if not has_open_parents(task)]
     for task in [*Task.objects.filter(next_move__in=moving), *released]:
         pause(task, _PAUSED, actor=audit.OWNER)
     # The owner has heard the old news.
