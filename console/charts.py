@@ -42,9 +42,8 @@ class Chart:
                 "labelled": (len(self.bars) - 1 - place) % every == 0,
             }
 
-    def lines(self) -> Iterator[tuple[str, Any]]:
-        for value, meaning in self.levels:
-            yield _percent(100 - self._height(value)), meaning
+    def lines(self) -> list[str]:
+        return [_percent(100 - self._height(value)) for value, _ in self.levels]
 
     def _height(self, value: float) -> float:
         return 100 * min(1, value / (self.top or 1))

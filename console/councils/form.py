@@ -35,13 +35,13 @@ _DUTIES = {
 
 class SeatingForm(forms.Form):
     chair = forms.ChoiceField(
-        label=_("Chair"), help_text=_("Keeps the minutes, and has no vote."), required=False
+        label=_("Chair"), help_text=_("Keeps the minutes."), required=False
     )
     max_rounds = forms.IntegerField(
         label=_("Most rounds"), min_value=MIN_ROUNDS, max_value=convening.MAX_ROUNDS
     )
     max_tokens = forms.IntegerField(
-        label=_("Token fuse"), help_text=_("The watchdog stops the council here."), min_value=1
+        label=_("Token fuse"), help_text=_("The council is stopped here."), min_value=1
     )
     share_links = forms.BooleanField(
         label=_("Make share links on web seats"),

@@ -24,7 +24,8 @@ _TONES = {
     "bad": "failed rejected reject void interrupted aborted rolled_back high",
     "busy": "running executing verifying boss_review validating pending",
     "warn": "owner_decision rework_clarification precondition_changed clarification paused partial "
-    "waiting_tool unsupported rework reopen insufficient_evidence dissent unknown draft ready",
+    "waiting_tool unsupported rework reopen insufficient_evidence dissent unknown draft ready "
+    "candidate",
 }
 _TONE_OF = {status: tone for tone, statuses in _TONES.items() for status in statuses.split()}
 

@@ -48,6 +48,7 @@ print(topic.id, propose(text, "decision", actor="boss", origin=Origin.of(said)).
 """
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize(("viewport", "locale", "scheme"), SETTINGS)
 def test_no_page_overflows_covers_a_control_or_fails_axe(office, request, viewport, locale, scheme):
