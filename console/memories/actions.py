@@ -52,7 +52,8 @@ def edit(request: HttpRequest, memory_id: str) -> HttpResponse:
     if request.method != "POST":
         form = MemoryForm(initial={name: getattr(memory, name) for name in MemoryForm.base_fields})
         return render(request, "console/memories/edit.html", {"form": form, "memory": memory})
-    values = valid(MemoryForm(request.POST)) | {"text": typed(request, "text")}
+    values = valid(MemoryForm(request.POST))
+    values["text"] = typed(request, "text")
     return _moved_to(request, memories.edit(memory, actor=OWNER, **values))
 
 

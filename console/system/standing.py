@@ -18,7 +18,7 @@ from gateway.seat_health import describe_seat
 from gateway.seats import Seat
 from orchestrator.checkups import UNDER_WAY, last_checkups
 
-ROLE_LABELS = {
+ROLE_LABELS: dict[str, Any] = {
     "default": _("Default"),
     "boss": _("Boss"),
     "worker": _("Worker"),
