@@ -10,6 +10,8 @@ from browser_bridge.profiles import Profile
 
 # Some sites send on their socket for ever; this many quiet periods of still text outweigh that.
 _CHATTER_PERIODS = 6
+# A placeholder or a script that takes longer than this is not going to add to the answer.
+_DRAWING_MS = 30_000
 
 
 class View(BaseModel):
@@ -21,7 +23,8 @@ class View(BaseModel):
     answered: bool = False
     taken: bool = False
     can_resume: bool = False
-    streams_ended: int = 0
+    drawing: bool = False
+    endings_heard: int = 0
     banner: Banner | None = None
 
 
@@ -31,14 +34,18 @@ class Wire:
     streams_ended: int = 0
     prompt_request_open: bool = False
     silent_seconds: float = 0
+    endings: int = 0
+    loading_script: bool = False
 
 
 def end_rule(view: View, wire: Wire, profile: Profile) -> EndRule | None:
     """The rule by which the answer is whole, or None while it may still grow."""
     if view.busy or not view.answered or view.still_ms < profile.settle_ms:
         return None
-    # The page's stillness counts only from when it was told that the last stream had ended.
-    if wire.streams_open or view.streams_ended != wire.streams_ended:
+    # The page's stillness counts only from when it was told that the last request had ended.
+    if wire.streams_open or view.endings_heard != wire.endings:
+        return None
+    if (view.drawing or wire.loading_script) and view.still_ms < _DRAWING_MS:
         return None
     if view.saw_busy:
         return "busy-marker"

@@ -74,6 +74,7 @@ class Profile(BaseModel):
 
     busy: list[str] = []
     stream: list[Pattern] = []
+    placeholder: list[str] = []
     settle_ms: int = Field(default=150, ge=50, le=60_000)
     quiet_seconds: float = Field(default=10, gt=0, le=600)
     finishes_unattended: bool = False

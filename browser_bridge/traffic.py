@@ -23,6 +23,7 @@ class Exchange:
     streamed: bool = False
     chunked: bool = False
     broken: bool = False
+    script: bool = False
 
 
 class Traffic:
@@ -36,9 +37,9 @@ class Traffic:
         page.on("requestfailed", self._ended)
         page.on("websocket", self._socket_opened)
 
-    def begin(self, stream_patterns: list[str], on_stream_end: Callable[[], None]) -> None:
+    def begin(self, stream_patterns: list[str], on_ending: Callable[[], None]) -> None:
         self._patterns = stream_patterns
-        self._on_stream_end = on_stream_end
+        self._on_ending = on_ending
         self._exchanges: dict[Request, Exchange] = {}
         self._talking: set[WebSocket] = set()
         self._began = self.last_heard = time.monotonic()
@@ -59,18 +60,35 @@ class Traffic:
         return sum(stream.ended is not None for stream in self.streams)
 
     @property
+    def endings(self) -> int:
+        """How many requests have ended after which the page is likely to draw."""
+        return sum(e.ended is not None for e in self.exchanges if self._feeds_the_page(e))
+
+    @property
+    def loading_script(self) -> bool:
+        """Pages fetch their code for maths or highlighting only when an answer needs it."""
+        return any(e.script and e.ended is None for e in self.exchanges)
+
+    @property
     def prompt_requests(self) -> list[Exchange]:
         """Failing a named stream: what was posted at once, which may be carrying the answer."""
         return [e for e in self.exchanges if e.posted and e.started - self._began < 3]
 
+    def _feeds_the_page(self, exchange: Exchange) -> bool:
+        return exchange.script or self._is_stream(exchange)
+
     def _is_stream(self, exchange: Exchange) -> bool:
-        return any(re.search(pattern, exchange.path) for pattern in self._patterns)
+        named = any(re.search(pattern, exchange.path) for pattern in self._patterns)
+        return named and not exchange.script
 
     def _started(self, request: Request) -> None:
-        if request.resource_type in ("fetch", "xhr", "eventsource", "document"):
+        if request.resource_type in ("fetch", "xhr", "eventsource", "document", "script"):
             posted = request.method not in ("GET", "HEAD", "OPTIONS")
             self._exchanges[request] = Exchange(
-                urlsplit(request.url).path, posted, time.monotonic()
+                urlsplit(request.url).path,
+                posted,
+                time.monotonic(),
+                script=request.resource_type == "script",
             )
             self.spoke |= posted or request.resource_type == "eventsource"
 
@@ -85,8 +103,8 @@ class Traffic:
             exchange.ended = time.monotonic()
             # Pages abort a stream themselves once they have read its last event.
             exchange.broken = request.failure not in (None, "net::ERR_ABORTED")
-            if self._is_stream(exchange):
-                self._on_stream_end()
+            if self._feeds_the_page(exchange):
+                self._on_ending()
 
     def _socket_opened(self, socket: WebSocket) -> None:
         opened = time.monotonic()

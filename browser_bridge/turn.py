@@ -61,7 +61,7 @@ class TurnOnPage:
             await chat.insert(self.prompt)
         await chat.call("watch", chat.site, self.prompt, False)
         commit()
-        self.traffic.begin(self.profile.stream, self._tell_page_stream_ended)
+        self.traffic.begin(self.profile.stream, self._tell_page_of_ending)
         await (chat.press(button) if button else chat.press_key(self.profile.send_key))
 
     def follow_address(self, found: Callable[[str], None]) -> Callable[[], None]:
@@ -119,8 +119,8 @@ class TurnOnPage:
             rule, view = await self._await_end(silence)
             if not view.can_resume:
                 return rule, view
-            self.traffic.begin(self.profile.stream, self._tell_page_stream_ended)
-            await self.chat.call("streamEnded", 0)
+            self.traffic.begin(self.profile.stream, self._tell_page_of_ending)
+            await self.chat.call("requestEnded", 0)
             if not await self.chat.call("resume", 30_000, seconds=30):
                 break
         raise BridgeError(
@@ -149,7 +149,7 @@ class TurnOnPage:
             # Sending loaded another page, which holds the conversation.
             self.traffic.socket_lost = False
             await self.chat.call_across_redirects("watch", self.chat.site, self.prompt, True)
-            self._tell_page_stream_ended()
+            self._tell_page_of_ending()
         seen = View.model_validate(view)
         self._under_way |= seen.saw_busy or seen.answered
         return seen
@@ -160,6 +160,8 @@ class TurnOnPage:
             streams_open=len(traffic.streams) - traffic.streams_ended,
             streams_ended=traffic.streams_ended,
             prompt_request_open=any(e.ended is None for e in traffic.prompt_requests),
+            endings=traffic.endings,
+            loading_script=traffic.loading_script,
             silent_seconds=time.monotonic() - traffic.last_heard,
         )
 
@@ -177,10 +179,10 @@ class TurnOnPage:
         if (carriers and carriers[-1].broken) or (self.traffic.socket_lost and not streams):
             raise PageLost("the connection to the site broke")
 
-    def _tell_page_stream_ended(self) -> None:
+    def _tell_page_of_ending(self) -> None:
         async def tell() -> None:
             with suppress(Error, PageLost):
-                await self.chat.call("streamEnded", self.traffic.streams_ended)
+                await self.chat.call("requestEnded", self.traffic.endings)
 
         notice = asyncio.create_task(tell())
         self._notices.add(notice)

@@ -109,7 +109,12 @@ async function codeHtml(block, frame, reading) {
 
 function tagOf(element) {
   if (KEPT_TAGS.has(element.localName)) return element.localName;
-  return /^(inline|contents)/.test(getComputedStyle(element).display) ? "span" : "div";
+  const style = getComputedStyle(element);
+  if (!/^(inline|contents)/.test(style.display)) return "div";
+  // Some sites give emphasis by a class.
+  const around = getComputedStyle(parentOf(element));
+  if (style.fontWeight >= 600 && around.fontWeight < 600) return "strong";
+  return style.fontStyle === "italic" && around.fontStyle !== "italic" ? "em" : "span";
 }
 
 /** `whole` is false if a code block could not be read in full. */

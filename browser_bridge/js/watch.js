@@ -9,7 +9,7 @@ class Watch {
     this.oldBanners = new Map(banners(profile).map(({ element, text }) => [element, text]));
     this.oldButtons = new Set(reopened ? [] : shownAmong(profile.resume));
     this.sawBusy = false;
-    this.streamsEnded = 0;
+    this.endingsHeard = 0;
     this.stop = onChange(() => this.notice());
     this.notice();
   }
@@ -71,15 +71,18 @@ class Watch {
   view() {
     const stillMs = performance.now() - this.changed;
     if (stillMs >= this.profile.settle_ms) this.reported = this.changed;
-    const answered = !this.busy && this.transcript.answer().length > 0;
+    const answer = this.busy ? [] : this.transcript.answer();
+    const answered = answer.length > 0;
+    const placeholders = shownAmong(this.profile.placeholder);
     return {
       busy: this.busy,
       saw_busy: this.sawBusy,
       still_ms: stillMs,
       answered,
+      drawing: placeholders.some((element) => answer.some((part) => holds(part, element))),
       taken: this.sawBusy || answered || this.promptHasLeft(),
       can_resume: Boolean(this.resumeButton()),
-      streams_ended: this.streamsEnded,
+      endings_heard: this.endingsHeard,
       banner: bannerFacts(this.newBanner()),
     };
   }
@@ -99,9 +102,9 @@ api.look = async (ms) => {
   return watch?.view() ?? null;
 };
 
-api.streamEnded = (count) => {
+api.requestEnded = (count) => {
   if (!watch) return;
-  watch.streamsEnded = count;
+  watch.endingsHeard = count;
   watch.touch();
 };
 

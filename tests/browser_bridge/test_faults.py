@@ -33,6 +33,11 @@ def test_a_preamble_and_long_thinking_give_the_whole_answer_without_the_thinking
     assert bridge.say(site.seat()).text == "Let me see. The answer is 42."
 
 
+def test_a_part_that_is_drawn_after_the_site_has_finished_is_waited_for(bridge, site):
+    site.script = Reply(WHOLE)
+    assert bridge.say(site.seat("late-renderer")).text == WHOLE
+
+
 def test_an_older_answer_on_the_page_is_never_returned(bridge, site):
     seat = site.seat("history", "no-marker", stream=[], quiet_seconds=0.2)
     for text in ("First.", "Second.", "Second."):

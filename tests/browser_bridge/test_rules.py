@@ -92,12 +92,12 @@ def test_a_code_block_that_is_only_partly_drawn_is_an_error():
 
 
 counts, seconds = st.integers(0, 2), st.floats(0, 100)
-flags = {name: st.booleans() for name in ("busy", "saw_busy", "answered")}
-views = st.builds(View, **flags, still_ms=st.floats(0, 1e5), streams_ended=counts)
+flags = {name: st.booleans() for name in ("busy", "saw_busy", "answered", "drawing")}
+views = st.builds(View, **flags, still_ms=st.floats(0, 1e5), endings_heard=counts)
 
 
 @seeded
-@given(views, st.builds(Wire, counts, counts, st.booleans(), seconds))
+@given(views, st.builds(Wire, counts, counts, st.booleans(), seconds, counts, st.booleans()))
 def test_a_turn_ends_only_on_a_signal_or_after_the_whole_quiet_period(view, wire):
     if rule := end_rule(view, wire, PROFILE):
         assert view.answered and not view.busy and not wire.streams_open

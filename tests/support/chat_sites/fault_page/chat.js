@@ -21,6 +21,7 @@ let composer = document.getElementById("composer");
 let name = location.pathname.split("/c/")[1];
 let messages = [];
 let attached = "";
+let rendererLoaded = false;
 
 const draft = () => composer.value ?? composer.innerText;
 const setDraft = (text) => (composer["value" in composer ? "value" : "textContent"] = text);
@@ -28,6 +29,9 @@ const setDraft = (text) => (composer["value" in composer ? "value" : "textConten
 function bubble({ role, text }) {
   const thought = /«(.*?)(»|$)/s.exec(text);
   const body = make("body", text.replace(/«.*?(»|$)|⏸/gs, ""));
+  if (has("late-renderer") && role === "assistant" && !rendererLoaded) {
+    body.replaceChildren(text.slice(0, 5), make("skeleton"));
+  }
   if (thought) body.prepend(make("thinking", thought[1]));
   const look = has("redesigned") ? { user: "mine", assistant: "theirs" }[role] : role;
   const message = make(has("same-style") ? "message" : `message ${look}`, body);
@@ -81,6 +85,7 @@ async function answerWith(request) {
     list.append(make("message assistant", make("body", banner)));
   }
   stop.hidden = true;
+  if (has("late-renderer")) setTimeout(() => draw((rendererLoaded = true)), 800);
   more.hidden = !answer.rest;
   more.onclick = async () => {
     [more.hidden, stop.hidden] = [true, false];
