@@ -34,9 +34,7 @@ _DUTIES = {
 
 
 class SeatingForm(forms.Form):
-    chair = forms.ChoiceField(
-        label=_("Chair"), help_text=_("Keeps the minutes."), required=False
-    )
+    chair = forms.ChoiceField(label=_("Chair"), help_text=_("Keeps the minutes."), required=False)
     max_rounds = forms.IntegerField(
         label=_("Most rounds"), min_value=MIN_ROUNDS, max_value=convening.MAX_ROUNDS
     )

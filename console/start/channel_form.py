@@ -83,7 +83,7 @@ def add(request: HttpRequest) -> HttpResponse:
     channel = channels.add_channel(name, actor=OWNER, **values)
     _examine(channel)
     message = gettext("%(name)s answered, and is saved.") % {"name": channel.name}
-    return done(request, message, go="/start" if first else "/system")
+    return done(request, message, go="/start" if first else "/system/channels")
 
 
 def change(request: HttpRequest, channel_id: str) -> HttpResponse:
@@ -108,7 +108,7 @@ def change(request: HttpRequest, channel_id: str) -> HttpResponse:
         except Problem as problem:
             reason = phrase("It is saved, but its test failed. %(why)s", why=problem.reason)
             raise Refused(problem.code, reason) from problem
-    return done(request, gettext("The channel is saved."), go="/system")
+    return done(request, gettext("The channel is saved."), go="/system/channels")
 
 
 @require_POST

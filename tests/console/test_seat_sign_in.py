@@ -17,10 +17,11 @@ from tests.support.processes import wait_until
 
 SEAT_SCREEN = {"width": 1280, "height": 900}
 TEST_MS = 240_000
+NAME = "家里的聊天"
 
 
 def open_live_view(page):
-    page.locator("[name=name]").fill("家里的聊天")
+    page.locator("[name=name]").fill(NAME)
     page.get_by_role("button", name="Continue").click()
     page.get_by_role("link", name="Sign in").click()
     expect(page.locator(".screen img")).to_be_visible(timeout=TEST_MS)
@@ -129,6 +130,6 @@ def test_open_webui_signed_in_here_answers_with_a_share_link_after_a_restart(off
         with serve("open-webui", model, folder, port=urlsplit(url).port):
             office.boss.up()
             model.script = Reply("Still signed in.")
-            answer = office.boss("ask", "Hello?", "--json", timeout=400).stdout
+            answer = office.boss("ask", NAME, "--json", input="Hello?", timeout=400).stdout
         assert "Still signed in." in answer
         assert re.search(rf"{url}s/[\w-]+", answer)
