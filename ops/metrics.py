@@ -1,6 +1,7 @@
 """Prometheus metrics. They are read from the database, so every web process gives the same."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from django.db.models import F, Sum
 from prometheus_client import CollectorRegistry, generate_latest
@@ -53,12 +54,12 @@ class _Installation(Collector):
         # A gauge, not a counter: a late answer can lower a charge.
         settled = Call.objects.exclude(status=CallStatus.SENDING).exclude(channel=None)
         spent = settled.values_list("channel__name").annotate(
-            tokens=Sum(F("input_tokens") + F("output_tokens"))
+            spent=Sum(F("input_tokens") + F("output_tokens"))
         )
         yield _family("tokens", "Tokens charged so far.", "channel", dict(spent))
 
 
-def _family(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+def _family(name: str, meaning: str, label: str, values: Mapping[Any, float]) -> Metric:
     family = GaugeMetricFamily(f"boss_{name}", meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)

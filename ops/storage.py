@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from django.db.models import Q
+
 from conversations.models import Source
 from core import blobs
 from core.db import release_connection
+from core.models import DataClass
 from core.stores import Area
 from council.models import Statement
 from deliverables.models import Deliverable, Evidence
@@ -67,9 +70,10 @@ def rehash() -> Rehashed:
 
 
 def describe(sha256: str) -> str:
-    """Its hash, and the name by which the owner knows it."""
+    """Its hash, and its name unless that is private: a reviewer may read the report."""
+    nameable = Q(sha256=sha256) & ~Q(data_class=DataClass.PRIVATE)
     name = (
-        Deliverable.objects.filter(sha256=sha256).values_list("name", flat=True).first()
-        or Source.objects.filter(sha256=sha256).values_list("label", flat=True).first()
+        Deliverable.objects.filter(nameable).values_list("name", flat=True).first()
+        or Source.objects.filter(nameable).values_list("label", flat=True).first()
     )
     return f"{sha256} ({name})" if name else sha256

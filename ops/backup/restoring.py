@@ -82,7 +82,7 @@ def _verified(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             manifest = Manifest.model_validate_json(archive.read(name))
             for name, sha256 in manifest.files.items():
                 with archive.open(name) as member:
-                    found = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+                    found = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
                 if found != sha256 or (name.startswith("blobs/") and not name.endswith(found)):
                     raise BadZipFile
         except (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, OSError, zlib.error):

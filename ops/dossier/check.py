@@ -50,7 +50,7 @@ def _file_faults(archive: ZipFile, listed: dict[str, str]) -> Iterator[str]:
             yield f"{name} was added or removed."
             continue
         with archive.open(name) as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != listed[name]:  # type: ignore[arg-type]
+            if hashlib.file_digest(file, "sha256").hexdigest() != listed[name]:  # type: ignore[call-overload]
                 yield f"{name} was altered."
 
 
