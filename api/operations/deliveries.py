@@ -118,6 +118,7 @@ def shown_attested(id: str) -> DeliverableDocument:
 @writes(Scope.DELIVER, shown_attested, 201)
 def attest(caller: Caller, id: str, body: Attestation) -> Commit:
     """Give the test log of a delivered commit, with a token other than the deliverer's."""
+    Deliverable.find(id)  # Before anything is stored for it.
     log = _claimed(body)
     return lambda: attestation.attest(id, log, body.commit, actor=caller.actor).deliverable_id
 

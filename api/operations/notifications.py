@@ -29,7 +29,7 @@ class DestinationDocument(RecordDocument):
 
 class NewDestination(Body):
     name: str
-    kind: Annotated[str, one_of(Destination.Kind.values)]
+    kind: Annotated[str, one_of(Destination.Kind.values)] = "apprise"
     url: str
     secret: str = Field("", description="A webhook's signing secret. It is never sent back.")
     events: Occasions = Field([], description="Empty means all.")

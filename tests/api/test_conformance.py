@@ -35,6 +35,7 @@ NOT_ONLY_THE_OWNERS = {
     "councils": {"submit"},
     "tasks/<id>/deliverables": {"deliver"},
     "tasks/<id>/verify": {"deliver"},
+    "deliverables/<id>/attestations": {"deliver"},
 }
 PROMISED = """plan-drafts plan-drafts/<id>/confirm plans plans/<id> plans/<id>/cancel
 plans/<id>/replan tasks tasks/<id> tasks/<id>/dispatch tasks/<id>/pause tasks/<id>/resume
@@ -106,7 +107,7 @@ def test_each_scope_writes_only_what_it_is_for(transactional_db, scope):
 
 
 def test_an_unknown_id_is_not_found_on_every_path(model, owner):
-    needs = {"decision": "accept", "prompt": "Hi", "text": "Hi"}
+    needs = {"decision": "accept", "prompt": "Hi", "text": "Hi", "commit": "abc"}
 
     for method, path, operation in ROUTES:
         fields = operation.takes.model_fields
@@ -251,7 +252,7 @@ def test_the_same_key_replays_the_first_answer_and_changes_nothing(model, owner,
 def test_a_key_is_refused_for_any_other_request_on_every_write(owner):
     owner.post("conversations", {"title": "First"}, Idempotency_Key="k")
     needs = {"decision": "accept", "prompt": "Hi", "text": "Hi", "goal": "Hi", "question": "Hi"}
-    needs |= {"plan": {}, "name": "a"}
+    needs |= {"plan": {}, "name": "a", "commit": "abc", "action": "diagnose", "url": "x"}
 
     for method, path, operation in WRITES:
         body = {name: needs[name] for name in needs if name in operation.takes.model_fields}
