@@ -76,6 +76,7 @@ def compare(name, bridge, folder, turns):
         if name == "open-webui":
             bridge.import_state(name, open_webui.storage_state(url))
             state = json.loads(bridge.store.sign_in(name).read_bytes())
+        model.script = Reply(TEXT)
         seat.profile = bridge.learn(seat)
 
         def turn(prompt):

@@ -4,7 +4,7 @@ import asyncio
 import time
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from playwright.async_api import Error, JSHandle, Page
 from pydantic import BaseModel
@@ -44,11 +44,14 @@ class PageLost(Exception):
 class Banner(BaseModel):
     kind: str
     text: str = ""
+    place: Literal["instead", "within", "beside"] = "instead"
 
     def error(self, profile: Profile) -> BridgeError:
         failure, reason = _BANNERS[self.kind]
         if self.text:
             reason = phrase("%(reason)s It said: %(text)s", reason=reason, text=self.text[:300])
+        if self.place != "instead":  # The site did work, so the gateway must not try again.
+            return BridgeError("outcome_unknown", reason)
         wait = profile.limit_seconds if failure == "rate_limited" else None
         return BridgeError(failure, reason, wait)
 

@@ -55,14 +55,16 @@ class Bridge:
                     limit=MAX_PROMPT_CHARACTERS,
                 ),
             ) from error
-        answer = Answer.model_validate(self._call("ask", timeout, turn=turn.model_dump()))
+        answer = Answer.model_validate(
+            self._call_turn("ask", call_id, timeout, turn=turn.model_dump())
+        )
         if not answer.receipt.is_for(seat.id, prompt):
             raise ReceiptMismatch("not_sent", phrase("The receipt is for another prompt or seat."))
         return answer
 
     def read_back(self, call_id: str, timeout: float = 900) -> Answer:
         """The answer to an earlier turn: stored, still coming, or reopened. Never sends."""
-        reply = self._call("read_back", timeout, call_id=call_id, seconds=timeout)
+        reply = self._call_turn("read_back", call_id, timeout, call_id=call_id, seconds=timeout)
         return Answer.model_validate(reply)
 
     def evidence(self, call_id: str) -> Evidence | None:
@@ -124,6 +126,15 @@ class Bridge:
             while launcher.is_alive(process) and time.monotonic() < deadline:
                 time.sleep(0.05)
             process.kill()
+
+    def _call_turn(self, operation: str, turn_id: str, wait: float, /, **arguments: Any) -> Any:
+        try:
+            return self._call(operation, wait, **arguments)
+        except BridgeError as error:
+            # A bridge that will not start again knows nothing of what the last one sent.
+            if error.kind == "not_sent" and self.store.record(turn_id):
+                raise BridgeError("outcome_unknown", error.reason) from error
+            raise
 
     def _call(self, operation: str, wait: float, /, **arguments: Any) -> Any:
         # Safe to repeat: a turn that was sent has a receipt, and is then only read back.

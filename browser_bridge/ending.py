@@ -12,6 +12,8 @@ from browser_bridge.profiles import Profile
 _CHATTER_PERIODS = 6
 # A placeholder or a script that takes longer than this is not going to add to the answer.
 _DRAWING_MS = 30_000
+# A reply that the profile does not name may be one that never closes.
+_THINKING_MS = 120_000
 
 
 class View(BaseModel):
@@ -23,6 +25,7 @@ class View(BaseModel):
     answered: bool = False
     taken: bool = False
     can_resume: bool = False
+    grew: bool = False
     drawing: bool = False
     endings_heard: int = 0
     banner: Banner | None = None
@@ -36,6 +39,7 @@ class Wire:
     silent_seconds: float = 0
     endings: int = 0
     loading_script: bool = False
+    reply_flowing: bool = False
 
 
 def end_rule(view: View, wire: Wire, profile: Profile) -> EndRule | None:
@@ -48,7 +52,9 @@ def end_rule(view: View, wire: Wire, profile: Profile) -> EndRule | None:
     if (view.drawing or wire.loading_script) and view.still_ms < _DRAWING_MS:
         return None
     if view.saw_busy:
-        return "busy-marker"
+        # A marker can go during long thinking, while the reply to the prompt is still open.
+        thinking = wire.reply_flowing and not wire.streams_ended and view.still_ms < _THINKING_MS
+        return None if thinking else "busy-marker"
     if wire.streams_ended:
         return "stream-end"
     still, quiet = view.still_ms / 1000, profile.quiet_seconds

@@ -94,7 +94,11 @@ class Job:
                     "conversation to reopen. The prompt was not sent again."
                 ),
             )
-        return await (await self._open()).read_back(receipt)
+        try:
+            return await (await self._open()).read_back(receipt)
+        except BridgeError as error:
+            # Whatever stops the reading, the prompt has gone, and nobody may send it again.
+            raise BridgeError("outcome_unknown", error.reason) from error
 
     async def _open(self) -> TurnOnPage:
         self._chat = await self.seat.open(self.turn.seat)
@@ -142,8 +146,6 @@ class Job:
             if not isinstance(cause, Error | PageLost):
                 log.exception("A turn on seat %s failed", self.seat.id)
             return self._stopped(phrase("The page failed: %(why)s.", why=first_line(cause)))
-        if cause.kind == "not_sent" and self.record.receipt:  # Only the reading back failed.
-            return BridgeError("outcome_unknown", cause.reason)
         return cause
 
     def _stopped(self, why: Phrase) -> BridgeError:

@@ -119,7 +119,8 @@ class _Calibration:
                 await chat.click(self.profile.send, seconds=5)
             else:
                 await chat.press_key(self.profile.send_key)
-            if await self._is_taken():
+            # Once something was posted, another way could send the prompt a second time.
+            if await self._is_taken() or self.seat.traffic.prompt_requests:
                 return
         raise BridgeError(
             "not_sent",

@@ -10,6 +10,8 @@ from playwright.async_api import Page, Request, Response, WebSocket
 
 # Anything shorter on a socket is a keep-alive.
 _SHORTEST_MESSAGE = 24
+# Seconds after the send within which a request may be the one that carries the prompt.
+_AT_ONCE = 3
 _STREAM_TYPE = re.compile(r"event-stream|ndjson|jsonl|connect\+|grpc")
 
 
@@ -72,10 +74,17 @@ class Traffic:
     @property
     def prompt_requests(self) -> list[Exchange]:
         """Failing a named stream: what was posted at once, which may be carrying the answer."""
-        return [e for e in self.exchanges if e.posted and e.started - self._began < 3]
+        return [e for e in self.exchanges if e.posted and e.started - self._began < _AT_ONCE]
+
+    @property
+    def reply_flowing(self) -> bool:
+        return any(e.ended is None and self._is_reply(e) for e in self.exchanges)
+
+    def _is_reply(self, exchange: Exchange) -> bool:
+        return exchange.chunked and exchange.posted and exchange.started - self._began < _AT_ONCE
 
     def _feeds_the_page(self, exchange: Exchange) -> bool:
-        return exchange.script or self._is_stream(exchange)
+        return exchange.script or self._is_stream(exchange) or self._is_reply(exchange)
 
     def _is_stream(self, exchange: Exchange) -> bool:
         named = any(re.search(pattern, exchange.path) for pattern in self._patterns)

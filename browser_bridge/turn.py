@@ -91,7 +91,7 @@ class TurnOnPage:
         self.traffic.begin([], lambda: None)
         rule, view = await self._await_whole(silence=30)
         # Many sites stop writing when the browser goes, and then show the stump like any answer.
-        if not (view.saw_busy or self.profile.finishes_unattended):
+        if not ((view.saw_busy and view.grew) or self.profile.finishes_unattended):
             raise BridgeError(
                 "outcome_unknown",
                 phrase(
@@ -160,6 +160,7 @@ class TurnOnPage:
             streams_open=len(traffic.streams) - traffic.streams_ended,
             streams_ended=traffic.streams_ended,
             prompt_request_open=any(e.ended is None for e in traffic.prompt_requests),
+            reply_flowing=traffic.reply_flowing,
             endings=traffic.endings,
             loading_script=traffic.loading_script,
             silent_seconds=time.monotonic() - traffic.last_heard,
@@ -169,12 +170,17 @@ class TurnOnPage:
         streams = self.traffic.streams
         # An error shown while the answer still flows is about something else.
         stalled = view.still_ms > (1000 if streams and streams[-1].ended else 20_000)
-        if view.banner and (view.banner.kind != "error" or stalled or not view.busy):
-            raise view.banner.error(self.profile)
+        banner = view.banner
+        # A limit notice beside an answer is about the next message.
+        if banner and (banner.kind, banner.place) != ("limit", "beside"):
+            urgent = banner.kind not in ("error", "limit")
+            if urgent or stalled or not view.busy:
+                raise banner.error(self.profile)
         if streams and streams[-1].status >= 400 and not view.busy:
             status = streams[-1].status
-            banner = Banner(kind=_REFUSALS.get(status, "error"), text=f"HTTP {status}")
-            raise banner.error(self.profile)
+            refusal = Banner(kind=_REFUSALS.get(status, "error"), text=f"HTTP {status}")
+            refusal.place = "within" if view.answered else "instead"
+            raise refusal.error(self.profile)
         carriers = streams or [e for e in self.traffic.prompt_requests if e.status == 200]
         if (carriers and carriers[-1].broken) or (self.traffic.socket_lost and not streams):
             raise PageLost("the connection to the site broke")

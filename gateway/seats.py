@@ -110,6 +110,8 @@ def draft_seat(
             name=name, url=url, config=config.model_dump(), settings=settings
         )
         audit.record("seat.drafted", config.id, actor=actor, name=name, site=site)
+    if earlier and earlier.config["id"] != config.id:
+        _erase_sign_in(earlier.config["id"])
     return Seat.of(draft)
 
 
@@ -158,8 +160,13 @@ def remove_seat(seat: Seat, *, actor: str) -> None:
         else:
             SeatDraft.objects.filter(name=seat.name).delete()
         audit.record("seat.removed", seat.id, actor=actor, name=seat.name)
-    with bridge_problems():
-        bridge().reset(seat.id, sign_out=True)
+    _erase_sign_in(seat.id)
+
+
+def _erase_sign_in(seat_id: str) -> None:
+    if bridge().store.seat_folder(seat_id).exists() or bridge().health().running:
+        with bridge_problems():
+            bridge().reset(seat_id, sign_out=True)
 
 
 def _starting_profile(site: str, file: bytes | None, url: str) -> tuple[Profile, dict[str, Any]]:

@@ -80,6 +80,11 @@ class Transcript {
     return `${messages.length} ${texts.join("\0")}`;
   }
 
+  lastLength() {
+    const last = this.messages().at(-1);
+    return last ? textOf(last).length : 0;
+  }
+
   /** The elements that hold this turn's answer, in order. */
   answer() {
     const reasoning = this.reasoning();

@@ -9,6 +9,7 @@ class Watch {
     this.oldBanners = new Map(banners(profile).map(({ element, text }) => [element, text]));
     this.oldButtons = new Set(reopened ? [] : shownAmong(profile.resume));
     this.sawBusy = false;
+    this.grew = false;
     this.endingsHeard = 0;
     this.stop = onChange(() => this.notice());
     this.notice();
@@ -18,7 +19,9 @@ class Watch {
     const busy = shownAmong(this.profile.busy).length > 0;
     const signature = this.transcript.signature();
     if (busy === this.busy && signature === this.signature) return;
-    Object.assign(this, { busy, signature, sawBusy: this.sawBusy || busy });
+    const length = this.transcript.lastLength();
+    this.grew ||= this.length > 0 && length > this.length;
+    Object.assign(this, { length, busy, signature, sawBusy: this.sawBusy || busy });
     this.touch();
   }
 
@@ -62,6 +65,17 @@ class Watch {
     );
   }
 
+  /** A new banner, and whether it stands instead of the answer, within it or beside it. */
+  placedBanner() {
+    const banner = this.newBanner();
+    if (!banner) return null;
+    const parts = this.transcript.answer().filter((part) => !holds(banner.element, part));
+    const skip = (el) => el === banner.element || isControl(el);
+    const written = parts.some((part) => textOf(part, skip));
+    const within = parts.some((part) => holds(part, banner.element));
+    return { ...bannerFacts(banner), place: written ? (within ? "within" : "beside") : "instead" };
+  }
+
   promptHasLeft() {
     const { profile, transcript } = this;
     if (!api.draft(profile).trim()) return true;
@@ -83,7 +97,8 @@ class Watch {
       taken: this.sawBusy || answered || this.promptHasLeft(),
       can_resume: Boolean(this.resumeButton()),
       endings_heard: this.endingsHeard,
-      banner: bannerFacts(this.newBanner()),
+      grew: this.grew,
+      banner: this.placedBanner(),
     };
   }
 }

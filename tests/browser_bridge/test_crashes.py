@@ -47,6 +47,7 @@ def test_the_answer_is_read_back_from_the_conversation(own_bridge, site, pool, v
     turn = half_way(own_bridge, site, pool, site.seat())
     doomed = kill(own_bridge, victim)
     assert site.reopened.wait(PATIENCE)
+    site.script.interval = 1.5  # The reopened page has to see the answer grow.
     site.script.hold.set()
     answer = turn.result(PATIENCE)
     assert (answer.text, answer.recovered, len(site.heard)) == (WHOLE, True, 1)

@@ -28,9 +28,10 @@ def test_a_pause_does_not_cut_the_answer_off(bridge, site, faults, profile, rule
     assert (answer.text, answer.ended_by) == (WHOLE, rule)
 
 
-def test_a_preamble_and_long_thinking_give_the_whole_answer_without_the_thinking(bridge, site):
+@pytest.mark.parametrize("profile", [{}, {"stream": []}])
+def test_a_preamble_and_long_thinking_give_the_whole_answer_alone(bridge, site, profile):
     site.script = Reply("Let me see. ⏸«private musing»The answer is 42.", chunk=16, pause=1.2)
-    assert bridge.say(site.seat()).text == "Let me see. The answer is 42."
+    assert bridge.say(site.seat(**profile)).text == "Let me see. The answer is 42."
 
 
 def test_a_part_that_is_drawn_after_the_site_has_finished_is_waited_for(bridge, site):
@@ -86,6 +87,11 @@ def test_a_banner_is_that_error_and_the_site_is_then_left_alone(bridge, site, ba
     first, second = bridge.failure(seat), bridge.failure(seat)
     assert (first.kind, second.kind, len(site.heard)) == (kind, kind, 1)
     assert banner in str(first) and bridge.status(seat.id).problem.kind == kind
+
+
+def test_a_limit_notice_beside_an_answer_does_not_cost_the_answer(bridge, site):
+    site.script = Reply(WHOLE, pause=1)
+    assert bridge.say(site.seat("last-message")).text == WHOLE
 
 
 def test_an_error_banner_is_not_an_answer_and_slows_the_next_send(bridge, site):

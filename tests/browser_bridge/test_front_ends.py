@@ -29,6 +29,7 @@ def test_thirty_turns_are_whole_fresh_and_sent_once(bridge, name, tmp_path):
         seat = SeatSpec(id=name, profile=Profile(url=url, pace_seconds=0))
         if name == "open-webui":
             bridge.import_state(seat.id, open_webui.storage_state(url))
+        model.script = Reply("The sea is wide, and it is never still. " * 3, interval=0.2)
         seat.profile = bridge.learn(seat)
         assert bool(seat.profile.busy) == (name != "nicegui")
 

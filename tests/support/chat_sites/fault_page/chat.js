@@ -79,6 +79,9 @@ async function answerWith(request) {
   const response = await request;
   if (response.ok) {
     messages.push(answer);
+    if (has("last-message")) {
+      setTimeout(() => Object.assign(notice, { hidden: false, textContent: "Limit reached." }), 50);
+    }
     await receive(response, answer).catch(() => {});
   } else {
     const banner = make("error-box", (await response.json()).message);
