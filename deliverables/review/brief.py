@@ -1,9 +1,11 @@
 """One review, as a request to send and an answer to hold against the evidence. No ORM writes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from core.phrases import Phrase, phrase
@@ -18,6 +20,9 @@ from gateway.requests import Image, Request, Turn
 from verifiers.quotes import contains_quote, is_phrase
 
 _HASH_DIGITS = 12
+# Up to a sentence's end, or a hundred characters, and ending with a whole word.
+_PASSAGE = re.compile(r'\w[^\n.!?。！？"\\]{0,100}(?![A-Za-z])')
+_PASSAGES_OFFERED = 60
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ class Brief:
             [each.id for each in self.questions],
             [each.id for each in self.exhibits],
             small=channel.small,
+            passages=self._passages() if channel.small and channel.json_mode == "enforced" else (),
         )
         turns = [Turn("system", system), Turn("user", user, images)]
         return Request(channel, turns, contract=contract, temperature=0, **fields)
@@ -85,6 +91,17 @@ class Brief:
             why = storable("; ".join(malformed.errors[:3]))
             return Opinion([], phrase("Its answer was not the JSON asked for (%(why)s).", why=why))
         return Opinion([self._record(each) for each in verdicts], next(self._flaws(verdicts), None))
+
+    def _passages(self) -> list[str]:
+        """A small model cannot copy, so it picks its quote. The exam shows whether it judges."""
+        found = (
+            passage.strip()
+            for each in self.exhibits
+            for passage in _PASSAGE.findall(each.text_as_sent)
+            if is_phrase(passage, each.text)
+        )
+        images = (each.sha256[:_HASH_DIGITS] for each in self.exhibits if each.image)
+        return [*islice(dict.fromkeys(found), _PASSAGES_OFFERED), *images]
 
     def _flaws(self, verdicts: Sequence[Verdict]) -> Iterator[Phrase]:
         questions = {each.id: each for each in self.questions}

@@ -28,7 +28,9 @@ class ReviewAnswer(BaseModel):
     verdicts: list[Verdict]
 
 
-def review_contract(criteria: Sequence[str], evidence: Sequence[str], *, small: bool) -> Contract:
+def review_contract(
+    criteria: Sequence[str], evidence: Sequence[str], *, small: bool, passages: Sequence[str] = ()
+) -> Contract:
     schema = schema_of(ReviewAnswer)
     verdicts = schema["properties"]["verdicts"]
     fields: dict[str, Any] = verdicts["items"]["properties"]
@@ -37,6 +39,8 @@ def review_contract(criteria: Sequence[str], evidence: Sequence[str], *, small: 
     if small:
         del fields["rework_instructions"], fields["limits"]
         fields["quote"]["maxLength"], fields["reason"]["maxLength"] = 100, 140
+    if passages:
+        fields["quote"] = {"type": "string", "enum": [*passages, ""]}
     verdicts["items"]["required"] = list(fields)
     if small:
         # Left to itself, a small model judges the first criterion over and over.

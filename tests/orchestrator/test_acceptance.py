@@ -288,3 +288,20 @@ def test_json_in_a_code_fence_is_delivered_as_json_and_checked(model):
 
     assert plan.status == "completed"
     assert json.loads(blobs.read(task_named().deliverables.get().sha256))["copies"] == 3
+
+
+def test_a_small_reviewer_picks_its_quote_from_the_evidence(model):
+    Channel.objects.update(small=True)
+
+    def pick(request):
+        verdicts = request.schema["properties"]["verdicts"]["prefixItems"]
+        chosen = [
+            {k: v.get("enum", ["Fine."])[0] for k, v in each["properties"].items()}
+            for each in verdicts
+        ]
+        return {"verdicts": chosen}
+
+    model.script.review = pick
+
+    assert run(plans.plan()).status == "completed"
+    assert task_named().reviews.get().verdicts[0]["quote"] == "Backing up a home NAS"
