@@ -37,4 +37,4 @@ def upstream_material(task: Task) -> list[Material]:
 
 def plan_goal(task: Task) -> list[Material]:
     """The owner's own words, which may hold what the planner left out of the task."""
-    return [] if task.plan.goal == task.goal else [Material(OWNER_REQUEST, task.plan.goal)]
+    return [] if task.plan.goal in task.goal else [Material(OWNER_REQUEST, task.plan.goal)]

@@ -38,7 +38,7 @@ def review_contract(
     fields["evidence_id"]["enum"] = list(evidence)
     if small:
         del fields["rework_instructions"], fields["limits"]
-        fields["quote"]["maxLength"], fields["reason"]["maxLength"] = 100, 140
+        fields["quote"]["maxLength"], fields["reason"]["maxLength"] = 100, 80
     if passages:
         fields["quote"] = {"type": "string", "enum": [*passages, ""]}
     verdicts["items"]["required"] = list(fields)

@@ -16,7 +16,7 @@ from deliverables.inputs import Material, plan_goal, upstream_material
 from deliverables.models import Deliverable
 from gateway.requests import Turn
 from orchestrator.capabilities.work import Work
-from plans.contract import TaskSpec
+from plans.contract import DEFAULT_CAPABILITY, TaskSpec
 from verifiers.filetypes import claimed_type
 
 _ONE_FENCE = re.compile(r"(`{3,})([\w+-]*)[ \t]*\n(.*?)\n?\1", re.DOTALL)
@@ -42,11 +42,13 @@ def write_deliverables(
         )
         raise Refused("input_unread", reason)
     criteria = [each for each in task.current_criteria() if not each.built_in]
+    # A small model follows a plain request best, and takes a low word count for a target.
+    plain = work.channel.small and task.capability == DEFAULT_CAPABILITY and len(task.expected) == 1
     parcels: list[Parcel] = []
     for name in (each["name"] for each in task.expected):
         system = render_prompt(prompt, language, name=name, cites=any(each.id for each in sources))
         user = render_prompt(
-            "work/task",
+            "work/small" if plain else "work/task",
             language,
             goal=task.goal,
             name=name,
@@ -56,7 +58,8 @@ def write_deliverables(
             correction=task.correction,
             previous=_previous_version(work, name),
         )
-        answer = work.ask(f"write:{len(parcels)}", [Turn("system", system), Turn("user", user)])
+        turns = [Turn("user", user)] if plain else [Turn("system", system), Turn("user", user)]
+        answer = work.ask(f"write:{len(parcels)}", turns)
         text = _unwrapped(answer.text.strip(), name) + "\n"
         if state_limits and limits and PurePath(name).suffix.lower() in (*_MARKDOWN, ".txt"):
             text += _limits_section(limits, language)

@@ -35,6 +35,8 @@ def check_run(boss, goal, *options):
 
 def test_five_goals_on_the_built_in_model_from_the_checkouts_script(tmp_path):
     with Boss(tmp_path / "home", tmp_path, [ROOT / "scripts/boss"]) as boss:
+        # While a server runs, the model stays loaded between the goals.
+        boss.up()
         for goal in GOALS:
             check_run(boss, goal, "--local")
         reviews = boss.python(
