@@ -45,6 +45,15 @@ def django_db_modify_db_settings(request):
         settings.DATABASES["default"]["PORT"] = connection.settings_dict["PORT"] = server["PORT"]
 
 
+@pytest.fixture(autouse=True)
+def children_share_the_database(request, monkeypatch):
+    """A process that the product starts, such as the watchdog, finds it in the environment."""
+    if connection.vendor == "postgresql":
+        request.getfixturevalue("django_db_setup")
+        where = "{USER}@{HOST}:{PORT}/{NAME}".format(**connection.settings_dict)
+        monkeypatch.setenv("BOSS_DATABASE_URL", f"postgresql://{where}")
+
+
 @pytest.fixture(scope="session")
 def migrated_home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("migrated")

@@ -21,6 +21,8 @@ from verifiers.filetypes import claimed_type
 
 _ONE_FENCE = re.compile(r"(`{3,})([\w+-]*)[ \t]*\n(.*?)\n?\1", re.DOTALL)
 _TEXT_TYPE = re.compile(r"^text/|[/+-](json|ndjson|jsonl|xml|yaml|toml)$")
+# Without it, the built-in model repeats the items of a list over and over.
+_SMALL_WRITER = {"sampling": {"repetition_penalty": 1.15}}
 _MARKDOWN = (".md", ".markdown", "")
 
 
@@ -59,7 +61,7 @@ def write_deliverables(
             previous=_previous_version(work, name),
         )
         turns = [Turn("user", user)] if plain else [Turn("system", system), Turn("user", user)]
-        answer = work.ask(f"write:{len(parcels)}", turns)
+        answer = work.ask(f"write:{len(parcels)}", turns, options=_SMALL_WRITER if plain else {})
         text = _unwrapped(answer.text.strip(), name) + "\n"
         if state_limits and limits and PurePath(name).suffix.lower() in (*_MARKDOWN, ".txt"):
             text += _limits_section(limits, language)

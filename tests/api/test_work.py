@@ -131,7 +131,8 @@ def test_an_agent_delivers_reads_the_findings_and_cannot_accept(model, owner, ag
     agent.post(f"{path}/deliverables", {"content": "Too short."}, 201)
     assert agent.post(f"{path}/verify")["status"] == "verifying"
     assert "20" in findings(agent.settled(task))[0]
-    agent.post(f"{path}/verify", {}, 403)
+    assert agent.post(f"{path}/verify")["status"] == "rework_clarification"
+    agent.post(f"{path}/verify", {"again": True}, 403)
     agent.post(f"{path}/acceptance-decisions", {"decision": "accept"}, 403)
     made = agent.upload(f"{path}/deliverables", {"file": Upload("mine.md", GUIDE.encode())})
 

@@ -30,6 +30,8 @@ def check_run(boss, goal, *options):
     print(task["status"], task["reason"], text, sep="\n")
     assert task["status"] in ("completed", "owner_decision")
     assert all(each["check"]["status"] == "passed" for each in task["criteria"] if each["check"])
+    lines = [re.sub(r"^\W*\d*\W*", "", line) for line in text.splitlines() if line.strip()]
+    assert len(set(lines)) > len(lines) / 2
     assert len(set(re.findall(GOALS[goal], text.lower()))) >= 2
 
 
