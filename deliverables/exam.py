@@ -45,7 +45,8 @@ def sit_exam(channel: Channel, *, actor: str, sitting: str = "") -> dict[str, An
     It stops once failing is certain. The result is stored in `channel.exam`.
     """
     cases: list[ExamCase] = json.loads(_CASES.read_text(encoding="utf-8"))
-    width = min(_AT_ONCE, channel.concurrency)
+    # A small model is slow, and most often fails at the first question.
+    width = 1 if channel.small else min(_AT_ONCE, channel.concurrency)
     results: list[dict[str, Any]] = []
     release_connection()
     with ThreadPoolExecutor(width) as pool:
