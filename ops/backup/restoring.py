@@ -133,6 +133,9 @@ def _load_tables(archive: ZipFile, manifest: Manifest) -> None:
     models = tables.saved_models(executor.migrate(None, plan=steps).apps)
     try:
         with transaction.atomic(), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                # A migration in the same transaction leaves the keys that it added immediate.
+                cursor.execute("SET CONSTRAINTS ALL DEFERRED")
             for label, model in models.items():
                 if (name := f"tables/{label}.jsonl") not in manifest.files:
                     raise _damaged(name)
