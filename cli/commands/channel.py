@@ -10,6 +10,7 @@ import click
 from django.utils.translation import gettext as _
 
 from cli.bootstrap import print_json
+from cli.terminal import json_option
 from core.audit import OWNER
 from core.phrases import phrase, render
 from core.problems import Problem, Refused
@@ -21,7 +22,6 @@ from gateway.models import Channel
 from gateway.presets import PRESETS
 from gateway.protocols import TYPED_PROTOCOLS
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _name = click.argument("name")
 _images = click.option("--images/--no-images", default=None, help="Also test that it sees images.")
 _SETTINGS = [
@@ -70,7 +70,7 @@ def command() -> None:
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="Gives the protocol and URL.")
 @_settings
 @_images
-@_json
+@json_option
 def add(name: str, as_json: bool, **options: Any) -> None:
     """Test a channel and save it, then set it the reviewer exam. The first is the default."""
     channel = channels.add_channel(name, actor=OWNER, **_given(options))
@@ -78,14 +78,14 @@ def add(name: str, as_json: bool, **options: Any) -> None:
 
 
 @command.command()
-@_json
+@json_option
 def local(as_json: bool) -> None:
     """Set up the built-in trial model."""
     _show(ensure_local_channel(lambda step: _tell(render(step))), as_json)
 
 
 @command.command("list")
-@_json
+@json_option
 def list_channels(as_json: bool) -> None:
     """List the channels, with what each is chosen for."""
     chosen = channels.chosen_ids()
@@ -101,7 +101,7 @@ def list_channels(as_json: bool) -> None:
 @_name
 @click.option("--name", "new_name", help="A new name.")
 @_settings
-@_json
+@json_option
 def update(name: str, new_name: str | None, as_json: bool, **options: Any) -> None:
     """Change a channel. A new URL, key or model disables it until it is tested."""
     changes = _given({**options, "name": new_name})
@@ -114,7 +114,7 @@ def update(name: str, new_name: str | None, as_json: bool, **options: Any) -> No
 @command.command()
 @_name
 @_images
-@_json
+@json_option
 def test(name: str, images: bool | None, as_json: bool) -> None:
     """Make a real call, and enable the channel if it answers."""
     _show(channels.retest_channel(channels.find_channel(name), actor=OWNER, images=images), as_json)
@@ -122,7 +122,7 @@ def test(name: str, images: bool | None, as_json: bool) -> None:
 
 @command.command()
 @_name
-@_json
+@json_option
 def exam(name: str, as_json: bool) -> None:
     """Set the reviewer exam again."""
     _show(_examined(channels.find_channel(name)), as_json)
@@ -131,7 +131,7 @@ def exam(name: str, as_json: bool) -> None:
 @command.command()
 @_name
 @click.option("--as", "role", type=click.Choice(list(ROLES)), default="default")
-@_json
+@json_option
 def use(name: str, role: str, as_json: bool) -> None:
     """Choose a channel for a role. Plans that are already confirmed keep theirs."""
     channel = channels.find_channel(name)
@@ -141,7 +141,7 @@ def use(name: str, role: str, as_json: bool) -> None:
 
 @command.command()
 @_name
-@_json
+@json_option
 def models(name: str, as_json: bool) -> None:
     """List the models that a channel's server offers."""
     listed = channels.list_models(channels.find_channel(name))
@@ -154,7 +154,7 @@ def models(name: str, as_json: bool) -> None:
 
 @command.command()
 @_name
-@_json
+@json_option
 def disable(name: str, as_json: bool) -> None:
     """Stop using a channel until it is tested again."""
     channels.disable_channel(channels.find_channel(name), actor=OWNER)
@@ -163,7 +163,7 @@ def disable(name: str, as_json: bool) -> None:
 
 @command.command()
 @_name
-@_json
+@json_option
 def remove(name: str, as_json: bool) -> None:
     """Retire a channel and erase its key. Its history stays."""
     channel = channels.find_channel(name)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from browser_bridge.profiles import MAX_PROFILE_BYTES
 from browser_bridge.storage_state import MAX_STATE_BYTES
 from cli.bootstrap import print_json
+from cli.terminal import json_option
 from core.audit import OWNER
 from core.phrases import phrase
 from core.problems import Problem
@@ -17,7 +18,6 @@ from gateway import seat_health, seats
 from gateway.models import FailureKind
 from gateway.seats import Seat
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _name = click.argument("name")
 _state = click.option(
     "--storage-state", type=click.File("rb"), help="Sign in with a Playwright storage state."
@@ -49,7 +49,7 @@ def command() -> None:
 @click.option("--headed", is_flag=True, help="For a site that refuses a headless browser.")
 @click.option("--share-links", is_flag=True, help="Publish EVERY chat of this seat as a link.")
 @click.option("--trust-reviews", is_flag=True, help="Its reviews can accept work, with no exam.")
-@_json
+@json_option
 def add(
     name: str,
     profile: IO[bytes] | None,
@@ -80,7 +80,7 @@ def add(
 
 
 @command.command("list")
-@_json
+@json_option
 def list_seats(as_json: bool) -> None:
     """List the seats, with their health when last used."""
     if as_json:
@@ -95,7 +95,7 @@ def list_seats(as_json: bool) -> None:
 @click.option("--send", is_flag=True, help="Also make a real call.")
 @click.option("--repair", is_flag=True, help="Learn the profile again, after a redesign.")
 @_state
-@_json
+@json_option
 def check(
     name: str | None, send: bool, repair: bool, storage_state: IO[bytes] | None, as_json: bool
 ) -> None:
@@ -121,7 +121,7 @@ def check(
 
 @command.command()
 @_name
-@_json
+@json_option
 def remove(name: str, as_json: bool) -> None:
     """Retire a seat, and erase its sign-in."""
     seat = seats.find_seat(name)
@@ -138,7 +138,7 @@ def profile(name: str) -> None:
 
 
 @command.command()
-@_json
+@json_option
 def sites(as_json: bool) -> None:
     """List the sites that --site knows."""
     known = seat_health.known_sites()
